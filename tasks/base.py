@@ -73,6 +73,10 @@ class Task(Settings):
         values = ((name, getattr(self, name)) for name in type(self).model_fields)
         return {name: value for name, value in values if isinstance(value, Path)}
 
+    def notes(self) -> list[str]:
+        """Sentences that name the instance's file, and say what was assumed in reading it."""
+        return []
+
     @abstractmethod
     def build(self) -> Model:
         """State the instance as a model to minimise."""
@@ -96,6 +100,14 @@ class Task(Settings):
     def decode(self, samples: Samples) -> np.ndarray:
         """Samples of the model as answers. Override `score` along with this."""
         return samples.take(self.model.variables)
+
+    def presolve_seconds(self) -> float:
+        """The time of work that `build` and the latest `decode` did on the solver's behalf.
+
+        Whatever depends on the instance and helps to solve it counts, such as a reduction and its
+        way back. It is added to the time of every solver that is given the model.
+        """
+        return 0.0
 
     def score(self, answers: np.ndarray) -> Scores:
         """Judge answers in the original problem, best with code that the encoding does not use."""
