@@ -19,6 +19,7 @@ from ..formulations.problem import Model, Problem, Samples
 from ..solvers.base import Account, Job, Result
 from ..tasks.base import IterativeTask
 from .cell import Cell
+from .columns import is_late, is_reserved, is_total
 from .faults import explain
 from .forms import Forms
 from .options import Options
@@ -60,7 +61,7 @@ class Attempt:
                 status for kind, status in STATUS_OF_ERROR.items() if isinstance(error, kind)
             )
             status = next(statuses, "error")
-            message = str(error)
+            message = str(error) or type(error).__name__
             if status == "error" and not isinstance(error, Dishonest | InputError):
                 message = explain(error)
                 self.details["traceback"] = traceback.format_exc()
@@ -78,6 +79,8 @@ class Attempt:
         started = time.perf_counter()
         self._verify(result, problem)
         self.row["decode_s"] = time.perf_counter() - started
+        if self.cell.formulation.name != "native":
+            self._add("wall_s", task.presolve_seconds())
 
     def formulate(self) -> Problem:
         self._begin("formulate")
@@ -152,15 +155,21 @@ class Attempt:
         if result.device_s is not None:
             self._add("host_s", wall)
         waited = preempted_after > preempted_before and wall > 1.25 * cpu + 0.005
-        self.row = (
-            result.facts
-            | self.row
-            | {
-                "timed_out": result.timed_out,
-                "contended": waited and result.device_s is None,
-            }
-        )
+        late = result.device_s is None and is_late(wall, job.time_limit)
+        self.row["timed_out"] = result.timed_out or late
+        self.row["contended"] = waited and result.device_s is None
+        self._keep_facts(result.facts, problem)
         return result
+
+    def _keep_facts(self, facts: Row, problem: Problem) -> None:
+        """A solver's own columns. Over many calls, totals add up and others keep the first."""
+        for name, value in facts.items():
+            if is_reserved(name) or name in problem.facts:
+                name = f"reported_{name}"
+            if self.row.get(name) is None:
+                self.row[name] = value
+            elif is_total(name) and value is not None:
+                self.row[name] = self.row[name] + value
 
     def _verify(self, result: Result, problem: Problem) -> None:
         task, sign = self.forms.task, 1 if self.row["sense"] == "min" else -1
@@ -179,7 +188,8 @@ class Attempt:
         elif result.answers is not None and len(result.answers):
             ones = np.ones(len(result.answers), dtype=int)
             judged = judge(task, np.asarray(result.answers), ones, ones > 0, 0.0)
-        self.row = judged[0] | self.row
+        # The task's own measures, such as an accuracy, outrank a solver's facts of the same name.
+        self.row |= {k: v for k, v in judged[0].items() if not (is_reserved(k) and k in self.row)}
         self.details |= judged[1]
         self.row["status"] = status_of(result, problem, self.row["feasible"])
 

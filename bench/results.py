@@ -9,95 +9,9 @@ import pandas as pd
 
 from ..reports.success import time_to_solution
 from .cell import label
+from .columns import FLAGS, LEADING, NUMBERS, TEXTS, is_late
 from .status import ANSWERED
 from .store import Store
-
-LEADING = [
-    "task",
-    "instance",
-    "formulation",
-    "solver",
-    "repeat",
-    "status",
-    "objective",
-    "feasible",
-    "reference",
-    "reference_kind",
-    "distance",
-    "reads",
-    "successes",
-    "tts99_s",
-    "tts99_low_s",
-    "tts99_high_s",
-    "tts99_censored",
-    "variables",
-    "qubits",
-    "wall_s",
-    "cpu_s",
-    "timing",
-    "family",
-    "setting",
-]
-NUMBERS = [
-    "repeat",
-    "objective",
-    "reads",
-    "variables",
-    "couplers",
-    "qubits",
-    "wall_s",
-    "cpu_s",
-    "build_s",
-    "embed_s",
-    "prepare_s",
-    "decode_s",
-    "host_s",
-    "tolerance",
-    "best_reads",
-    "feasible_reads",
-    "mean_objective",
-    "energy",
-    "energy_reads",
-    "bound",
-    "given_reference",
-    "chain_break_fraction",
-    "longest_chain",
-    "chain_strength",
-    "penalty",
-    "finished",
-    "seed",
-    "time_limit",
-    "memory_limit",
-    "threads",
-    "workers",
-]
-FLAGS = ["feasible", "timed_out", "contended"]
-TEXTS = [
-    "task",
-    "instance",
-    "formulation",
-    "solver",
-    "status",
-    "timing",
-    "sense",
-    "stage",
-    "message",
-    "metrics",
-    "experiment",
-    "objective_name",
-    "given_reference_kind",
-    "task_parameters",
-    "solver_parameters",
-    "formulation_parameters",
-    "task_class",
-    "solver_class",
-    "instance_key",
-    "instance_revision",
-    "model_digest",
-    "cell",
-    "key",
-    "run",
-]
 
 
 def load_results(*folders: Path | str, superseded: bool = False) -> pd.DataFrame:
@@ -237,7 +151,7 @@ def _with_success(rows: pd.DataFrame) -> pd.DataFrame:
     successes = rows["best_reads"].where(rows["distance"] == 0, 0)
     successes = successes.mask(rows["status"] == "infeasible", rows["reads"].clip(lower=1))
     # Solvers that keep to the limit must not lose to one that overran it and was not yet killed.
-    late = rows["host_s"].isna() & (rows["wall_s"] > 1.1 * rows["time_limit"] + 0.25)
+    late = rows["host_s"].isna() & is_late(rows["wall_s"], rows["time_limit"])
     successes = successes.mask(late, 0).where(ran)
     reads = rows["reads"].fillna(0).clip(lower=1).where(ran)
     tts = time_to_solution(successes, reads, rows["wall_s"])

@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "annealbench"]
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+SEARCH_PATH = [str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+ENVIRONMENT = os.environ | {"PYTHONPATH": os.pathsep.join(SEARCH_PATH)}
 
 
 def annealbench(*arguments, status=0, env=None, **options):
