@@ -2,8 +2,10 @@
 
 import hashlib
 import inspect
+import time
+from contextlib import AbstractContextManager
 from pkgutil import resolve_name
-from typing import Any, NoReturn, Self
+from typing import Any, NamedTuple, NoReturn, Self
 from unittest.mock import patch
 
 import cloudpickle
@@ -12,7 +14,14 @@ from pydantic import ConfigDict, field_serializer, model_validator
 
 from ..formulations.errors import InputError
 from ..formulations.problem import Problem
-from .base import Job, Solver
+from .base import Job, Result, Solver
+
+
+class Prepared(NamedTuple):
+    sampler: dimod.Sampler
+    model: dimod.BinaryQuadraticModel
+    accepted: set[str]
+    no_cloud: AbstractContextManager
 
 
 class AnySampler(Solver):
@@ -55,21 +64,30 @@ class AnySampler(Solver):
             layers.extend(getattr(layer, "children", ()))
         return sampler
 
-    def prepare(self, problem: Problem) -> tuple[dimod.Sampler, dimod.BinaryQuadraticModel]:
-        import dwave.cloud  # noqa: F401
+    def prepare(self, problem: Problem) -> Prepared:
+        from dwave.cloud import Client
 
-        return self._create(), problem.model
-
-    def solve(self, prepared: tuple[dimod.Sampler, Any], job: Job) -> dimod.SampleSet:
-        sampler, model = prepared
-        offered = {"seed": job.seed, "time_limit": job.time_limit, "num_threads": job.threads}
-        accepted = _parameters_of(sampler)
-        options = {name: value for name, value in offered.items() if name in accepted}
         # A cloud sampler may hide anywhere inside this one, so the client itself is stopped.
-        with patch.multiple("dwave.cloud.Client", _submit=_refuse, upload_problem_encoded=_refuse):
+        no_cloud = patch.multiple(Client, _submit=_refuse, upload_problem_encoded=_refuse)
+        sampler = self._create()
+        return Prepared(sampler, problem.model, _parameters_of(sampler), no_cloud)
+
+    def solve(self, prepared: Prepared, job: Job) -> Result | dimod.SampleSet:
+        sampler, model, accepted, no_cloud = prepared
+        deadline = time.perf_counter() + job.time_limit
+        offered = {
+            "seed": job.seed,
+            "time_limit": job.time_limit,
+            "num_threads": job.threads,
+            "interrupt_function": lambda: time.perf_counter() > deadline,
+        }
+        options = {name: value for name, value in offered.items() if name in accepted}
+        with no_cloud:
             samples = sampler.sample(model, **options | (self.model_extra or {}))
             if isinstance(samples, dimod.SampleSet):
                 samples.resolve()
+                if "interrupt_function" in options and time.perf_counter() > deadline:
+                    return Result(samples, timed_out=True)
         return samples
 
 
