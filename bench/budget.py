@@ -11,13 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..formulations.errors import InputError
-from ..solvers.quantum.cloud.ledger import Ledger
+from ..solvers.quantum.cloud.ledger import DamagedLedger, Ledger
 from ..tasks.base import IterativeTask
 from . import stages, terminal
 from .attempt import Attempt
 from .cell import Cell
 from .options import Options
 from .pool import for_each, worker_count
+from .store import MARKER, Row, Store
 from .sweep import START_S
 from .worker import Stopped, Worker
 
@@ -31,21 +32,25 @@ def check_run(cells: Sequence[Cell], options: Options, store: Path) -> None:
     ]
     if not paid:
         return
+    bought = _paid_rows(store)
     terminal.log.print(f"Estimating the cost of {len(paid):,} cell(s)")
     costs: list[dict[str, float]] = []
+    devices: set[tuple[str, str]] = set()
     unformed: set[tuple] = set()
 
     def estimate(worker: Worker, cell: Cell) -> None:
         form = cell.task.identity, cell.formulation, cell.terms, cell.solver.identity
         if form not in unformed:
-            cost = None
+            cost = device = None
             with suppress(Stopped):
                 limit = options.setup_limit + START_S
-                cost = worker.call(cell.terms, limit, _cost_in_worker, cell, options, store)
+                cost, device = worker.call(cell.terms, limit, _cost_in_worker, cell, options, store)
             if cost is None:
                 unformed.add(form)
             else:
                 costs.append(cost)
+            if device and getattr(cell.solver.plugin, "system", None) is None:
+                devices.add((cell.solver.name, device))
 
     for_each(paid, worker_count(paid, options), estimate)
     totals: dict[str, float] = defaultdict(float)
@@ -53,6 +58,11 @@ def check_run(cells: Sequence[Cell], options: Options, store: Path) -> None:
         totals[kind] += seconds
     if len(costs) < len(paid):
         terminal.log.print(f"{len(paid) - len(costs):,} of them cannot be built, embedded or sent")
+    for solver, device in sorted(devices):
+        earlier = {row["device"] for row in bought if row["solver"] == solver} - {device}
+        terminal.log.print(f"Solver {solver} runs on {device}.")
+        if earlier:
+            terminal.log.print(f"Its rows from {', '.join(sorted(earlier))} are reported apart.")
     _show_and_check(totals, paid, options, store)
 
 
@@ -73,14 +83,29 @@ def _scratch() -> TemporaryDirectory:
     return TemporaryDirectory(prefix="annealbench-")
 
 
-def _cost_in_worker(cell: Cell, options: Options, store: Path) -> dict[str, float] | None:
+def _paid_rows(store: Path) -> list[Row]:
+    """They also show whether the ledger has lost its last entries, which it cannot know itself."""
+    rows = Store(store).rows() if (store / MARKER).exists() else []
+    paid = [row for row in rows if row.keys() >= {"device", "problem_ids", "resumed_problems"}]
+    known = Ledger(store / "cloud").problem_ids()
+    if unknown := {each for row in paid for each in row["problem_ids"]} - known:
+        raise DamagedLedger(
+            store / "cloud", f"lacks {len(unknown):,} problem(s) that were paid for"
+        )
+    return paid
+
+
+def _cost_in_worker(
+    cell: Cell, options: Options, store: Path
+) -> tuple[dict[str, float] | None, str | None]:
     attempt = stages.attempt_in_worker(cell, options, store)
     try:
-        return cell.solver.plugin.cost(attempt.formulate(), attempt.job())
+        cost = cell.solver.plugin.cost(attempt.formulate(), attempt.job())
+        return cost, attempt.row.get("device")
     except (InputError, ConnectionError):
         raise
     except Exception:  # the cell meets the same fault when it runs, and records it
-        return None
+        return None, None
 
 
 def _show_and_check(

@@ -2,13 +2,16 @@
 
 from typing import Literal
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat
 
 from .settings import Settings
 
 Form = Literal["native", "qcbo", "qubo", "equbo"]
 Topology = Literal["pegasus", "zephyr", "chimera"]
 ChainStrength = PositiveFloat | Literal["safe", "torque"]
+
+MAX_TOPOLOGY_SIZE = 64
+"""Pegasus 64 has 17 times the qubits of the largest machine."""
 
 
 class Formulation(Settings):
@@ -21,7 +24,7 @@ class Formulation(Settings):
 
     topology: Topology = "pegasus"
     """The graph of an eQUBO. A solver that has hardware of its own uses that instead."""
-    topology_size: PositiveInt | None = None
+    topology_size: int | None = Field(None, gt=0, le=MAX_TOPOLOGY_SIZE)
     """By default that of the largest machines: Pegasus 16, Zephyr 12, Chimera 16."""
     embedder: Literal["auto", "heuristic", "clique", "task"] = "auto"
     chain_strength: ChainStrength = "safe"

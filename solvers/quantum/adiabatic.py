@@ -4,11 +4,12 @@ import math
 
 import dimod
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field
 
 from ...formulations.errors import Unsupported
 from ...formulations.problem import Problem
 from ..base import Job, Result, Solver
+from .annealer import MAX_READS
 
 SECONDS_PER_UNIT = 1 / (2 * math.pi * 1e9)
 """With one unit of energy taken as 1 GHz, which is the order of a flux qubit's."""
@@ -18,8 +19,8 @@ class Adiabatic(Solver):
     timing = "modelled"
     libraries = ("numpy",)
 
-    num_reads: PositiveInt = 500
-    annealing_time: PositiveFloat = 100.0
+    num_reads: int = Field(500, gt=0, le=MAX_READS)
+    annealing_time: float = Field(100.0, gt=0, le=2_000_000)
     """In units where ħ and the transverse field are 1."""
     auto_scale: bool = True
     """Make the largest Ising bias 1, as large as the transverse field."""

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import dimod
 import networkx as nx
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from ...formulations.errors import Unsupported
 from ...formulations.problem import Samples
@@ -17,6 +17,7 @@ from ..base import Job, Result, Solver
 from .chip import Chip, Schedule
 
 DEFAULT_ANNEAL = 20.0
+MAX_READS = 10**7
 _HEADROOM = 1 + 1e-12
 """So that rounding never leaves a scaled bias just outside its range."""
 
@@ -54,13 +55,13 @@ class Annealer(Solver):
     # Provably safe chains would scale the problem down into the noise, and handicap the annealer.
     formulation_defaults: ClassVar[dict[str, Any]] = {"chain_strength": "torque"}
 
-    num_reads: int = Field(500, gt=0, le=10**7)
+    num_reads: int = Field(500, gt=0, le=MAX_READS)
     """They are split over as many programmings as the system's limits require."""
     annealing_time: PositiveFloat = DEFAULT_ANNEAL
     """Microseconds."""
     anneal_schedule: tuple[tuple[float, float], ...] | None = None
     """In place of annealing_time, points [microseconds, s] from [0, 0] to s = 1."""
-    gauges: NonNegativeInt = 0
+    gauges: int = Field(0, ge=0, le=10_000)
     """Share the reads among this many random spin reversals, each programmed anew."""
     auto_scale: bool = True
     """Stretch or shrink the model to fill the system's ranges."""
@@ -85,6 +86,9 @@ class Annealer(Solver):
 
     @abstractmethod
     def chip(self) -> Chip: ...
+
+    def device_name(self) -> str:
+        return self.chip().name
 
     @abstractmethod
     def hardware(self) -> nx.Graph: ...
@@ -112,7 +116,7 @@ class Annealer(Solver):
         )
         timing = in_seconds([readout.timing for readout in outcome.readouts])
         facts = {
-            "device": self.chip().name,
+            "device": self.device_name(),
             "programmings": len(outcome.readouts),
             "energy_scale": min(programming.scale for programming in programmings),
         }

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import threading
 import time
 import zlib
@@ -16,6 +17,8 @@ from leap_solvers import Refused, annealer, answer_hybrid, answer_ising, hybrid
 
 TOKEN = "TEST-0f1e2d3c4b5a69788796a5b4c3d2e1f0"
 DROP = "drop"
+GARBLE = "garble"
+"""Bytes that are no valid TLS record, in place of the reply."""
 
 
 def _now():
@@ -26,14 +29,15 @@ class Leap(ThreadingHTTPServer):
     """`faults[stage]` queues what goes wrong next: an HTTP status, `DROP`, or a refusal's text.
 
     The stages are `submit`, `accepted` (the reply to a problem that was taken), `poll`, `look_up`
-    and `load`. While `holding`, no problem finishes.
+    and `load`. While `holding`, no problem finishes. A look-up by label misses a problem for its
+    first `unlisted_s` seconds.
     """
 
     daemon_threads = True
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/"
+        self.scheme, self.unlisted_s = "http", 0.0
         self.solvers = {}
         self.offer(annealer("Pegasus_3", "pegasus", 3), annealer("Zephyr_1", "zephyr", 1))
         self.offer(*map(hybrid, ("bqm", "cqm", "dqm")))
@@ -42,6 +46,19 @@ class Leap(ThreadingHTTPServer):
         self.requests, self.problems, self.uploads = [], {}, {}
         self.charged = 0.0
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    @property
+    def url(self):
+        return f"{self.scheme}://127.0.0.1:{self.server_port}/"
+
+    def use_tls(self, context):
+        self.scheme, self.tls = "https", context
+
+    def get_request(self):
+        connection, address = super().get_request()
+        if self.scheme == "https":
+            connection = self.tls.wrap_socket(connection, server_side=True)
+        return connection, address
 
     def offer(self, *descriptions):
         self.solvers |= {each["identity"]["name"]: each for each in descriptions}
@@ -70,7 +87,7 @@ class Leap(ThreadingHTTPServer):
             "submitted_on": _now(),
             "label": problem.get("label"),
         }
-        stored = {"record": record, "request": problem}
+        stored = {"record": record, "request": problem, "listed": time.time() + self.unlisted_s}
         try:
             if problem["solver"]["name"] in self.offline:
                 stored["error"] = "Solver is offline"
@@ -82,7 +99,7 @@ class Leap(ThreadingHTTPServer):
             else:
                 upload = self.uploads[problem["data"]["data"]][1]
                 stored["answer"], seconds = answer_hybrid(
-                    problem["type"], upload, problem["params"]
+                    self.solvers[problem["solver"]["name"]], problem, upload
                 )
                 self.charged += seconds
         except Refused as refusal:
@@ -117,7 +134,9 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             path = [part for part in address.path.split("/") if part]
             reply = self.route(path, dict(parse_qsl(address.query)), body)
-        if reply != DROP:
+        if reply == GARBLE:
+            os.write(self.connection.fileno(), b"\x17\x03\x03\x00\x20" + bytes(32))
+        elif reply != DROP:
             with suppress(ConnectionError):  # the client may have been killed
                 self.send(reply)
 
@@ -140,7 +159,9 @@ class _Handler(BaseHTTPRequestHandler):
                 return leap.fault("accepted") or accepted
             case "GET", ["problems"] if "label" in query:
                 ids = [
-                    i for i, p in leap.problems.items() if p["record"]["label"] == query["label"]
+                    i
+                    for i, p in leap.problems.items()
+                    if p["record"]["label"] == query["label"] and time.time() >= p["listed"]
                 ]
                 return leap.fault("look_up") or [leap.status(each) for each in ids]
             case "GET", ["problems"]:

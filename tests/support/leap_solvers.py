@@ -10,6 +10,7 @@ from collections import Counter
 import dimod
 import dwave.graphs
 import numpy as np
+from dimod.serialization.fileview import read_header
 from dwave.cloud.api.models import SolverConfiguration
 from dwave.cloud.solver import StructuredSolver
 from dwave.cloud.testing import mocks
@@ -57,11 +58,15 @@ def described(name, properties):
     return {"identity": identity, "description": "A stand-in", "properties": properties}
 
 
-def hybrid(kind):
+def hybrid(kind, **changes):
     least = {"minimum_time_limit": [[1, 3], [1024, 3], [4096, 10]]}
     limits = {"bqm": least, "cqm": {"minimum_time_limit_s": 5}, "dqm": least}[kind]
     properties = getattr(mocks, f"hybrid_{kind}_solver_data")(**limits)["properties"]
-    properties |= {"category": "hybrid", "version": "1.0", "parameters": {"time_limit": ""}}
+    properties |= {
+        "category": "hybrid",
+        "version": "1.0",
+        "parameters": {"time_limit": ""},
+    } | changes
     return {"identity": {"name": f"hybrid_{kind}"}, "description": "", "properties": properties}
 
 
@@ -146,10 +151,29 @@ def answer_ising(description, problem):
     }, access / 1e6
 
 
-def answer_hybrid(kind, upload, parameters):
+def _counts(kind, upload):
+    """From the header of the uploaded file."""
+    header = read_header(io.BytesIO(upload), b"DIMOD" + kind.upper().encode()).data
+    if kind == "bqm":
+        return {"num_variables": header["shape"][0], "num_biases": sum(header["shape"])}
+    if kind == "dqm":
+        return header | {"num_biases": header["num_cases"] + header["num_case_interactions"]}
+    return header
+
+
+def answer_hybrid(description, problem, upload):
     """By enumeration. A constrained model's answer includes its lowest infeasible sample."""
-    seconds = parameters["time_limit"]
-    _require("time_limit", [seconds], [3 if kind == "bqm" else 5, 3600])
+    kind, seconds, limits = (
+        problem["type"],
+        problem["params"]["time_limit"],
+        description["properties"],
+    )
+    span = [3 if kind == "bqm" else 5, 3600 * limits["maximum_time_limit_hrs"]]
+    _require("time_limit", [seconds], span)
+    counts = _counts(kind, upload)
+    for name, most in limits.items():
+        if name.startswith("maximum_number_of_"):
+            _require(name, [counts[name.replace("maximum_number_of", "num")]], [0, most])
     if kind == "cqm":
         every = dimod.ExactCQMSolver().sample_cqm(dimod.CQM.from_file(upload))
         feasible = every.filter(lambda sample: sample.is_feasible)

@@ -45,16 +45,30 @@ class Hybrid(Paid):
     @abstractmethod
     def prepare(self, problem: Problem) -> Upload: ...
 
+    @abstractmethod
+    def sizes(self, sent: Any) -> dict[str, int]:
+        """Counts, each named as in the solver's property `maximum_number_of_<name>`."""
+
     def orders(self, prepared: Upload, job: Job) -> list[Order]:
         if not len(prepared.sent.variables):
             raise Unsupported("the model has no variables")
         sampler = self.sampler()
-        solver, least = sampler.solver, float(sampler.min_time_limit(prepared.sent))
+        solver = sampler.solver
+        for name, size in self.sizes(prepared.sent).items():
+            if size > (most := solver.properties.get(f"maximum_number_of_{name}", size)):
+                what = name.replace("_real", " of real type").replace("_", " ")
+                raise Unsupported(
+                    f"{solver.name} takes at most {most:,.0f} {what}, and this model has {size:,}"
+                )
+        least = float(sampler.min_time_limit(prepared.sent))
         seconds = self.run_time or least
         if seconds < least:
             raise InputError(
                 f"{solver.name} needs a run_time of {least:.3g} s or more for this model"
             )
+        if seconds > (longest := 3600 * solver.properties.get("maximum_time_limit_hrs", np.inf)):
+            fault = InputError if self.run_time else Unsupported
+            raise fault(f"{solver.name} runs for at most {longest:g} s, not {seconds:g} s")
         if seconds > job.time_limit:
             raise Unsupported(f"a run of {seconds:.3g} s would exceed the time limit")
 
@@ -101,6 +115,12 @@ class HybridBqm(Hybrid):
         sent, _ = problem.model.relabel_variables_as_integers(inplace=False)
         return Upload(problem.model, sent, digest(sent), lambda values: Samples(values, names))
 
+    def sizes(self, sent: dimod.BinaryQuadraticModel) -> dict[str, int]:
+        return {
+            "variables": sent.num_variables,
+            "biases": sent.num_variables + sent.num_interactions,
+        }
+
 
 class HybridCqm(Hybrid):
     formulations = ("qcbo",)
@@ -117,6 +137,18 @@ class HybridCqm(Hybrid):
         sides = [part for c in sent.constraints.values() for part in (c.lhs, c.sense, c.rhs)]
         content = digest(domains, sent.objective, *sides)
         return Upload(problem.model, sent, content, lambda values: Samples(values, names))
+
+    def sizes(self, sent: dimod.ConstrainedQuadraticModel) -> dict[str, int]:
+        return {
+            "variables": len(sent.variables),
+            "constraints": len(sent.constraints),
+            "biases": sent.num_biases(),
+            "quadratic_variables": sent.num_quadratic_variables(include_objective=False),
+            "quadratic_variables_real": sent.num_quadratic_variables(
+                "REAL", include_objective=True
+            ),
+            "linear_biases_real": sent.num_biases("REAL", linear_only=True),
+        }
 
 
 class HybridDqm(Hybrid):
@@ -153,6 +185,13 @@ class HybridDqm(Hybrid):
         return Upload(
             problem.model, sent, digest(numbered, [place[b] for b in bqm.variables]), back
         )
+
+    def sizes(self, sent: dimod.DiscreteQuadraticModel) -> dict[str, int]:
+        return {
+            "variables": sent.num_variables(),
+            "cases": sent.num_cases(),
+            "biases": sent.num_cases() + sent.num_case_interactions(),
+        }
 
 
 def _one_hot_groups(

@@ -10,10 +10,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from uuid import uuid4
 
 import orjson
+from pydantic import ConfigDict, NonNegativeFloat, TypeAdapter, ValidationError, with_config
 
 from ....formulations.errors import InputError
 from ....formulations.files import publish
@@ -23,14 +24,29 @@ class OverBudget(InputError):
     pass
 
 
+class DamagedLedger(InputError):
+    def __init__(self, path: Path, fault: str) -> None:
+        super().__init__(path, fault)
+
+    def __str__(self) -> str:
+        return (
+            "{} {}, so what this folder has spent is unknown and nothing more is sent. "
+            "Restore it from a copy, or choose another folder with out="
+        ).format(*self.args)
+
+
+Kind = Literal["qpu", "hybrid"]
+
+
+@with_config(ConfigDict(extra="forbid", strict=True, allow_inf_nan=False))
 @dataclass(frozen=True)
 class Entry:
     """One submission. A later entry with the same label replaces it."""
 
     key: str
-    """Names the problem, and the call that wants it."""
-    kind: str
-    seconds: float
+    """The call that wants the problem, its place in that call, and its content, joined by "-"."""
+    kind: Kind
+    seconds: NonNegativeFloat
     """The estimate until there is an answer, then the charge."""
     label: str = field(default_factory=lambda: f"annealbench-{uuid4().hex}")
     """Sent with the problem, so that it can be found even if its id never came back."""
@@ -40,12 +56,20 @@ class Entry:
     """No answer will come."""
 
 
+_ENTRY = TypeAdapter(Entry)
+
+
 class Ledger:
     def __init__(self, folder: Path) -> None:
         self._folder, self._length = folder, 0
         self._by_label: dict[str, Entry] = {}
         self._latest: dict[str, str] = {}
         self._spent: dict[str, float] = defaultdict(float)
+        self._keys_of_call: dict[str, set[str]] = defaultdict(set)
+        last = max((path.name for path in folder.glob("[0-9]" * 8 + ".json")), default="")
+        self._read_on()
+        if last >= self._next().name:
+            raise DamagedLedger(self._next(), "is missing")
 
     def spent(self, kind: str) -> float:
         """Seconds charged, or set aside for problems that may yet be."""
@@ -56,12 +80,20 @@ class Ledger:
         self._read_on()
         return self._open_entry(key)
 
+    def open_entries(self, call: str) -> list[Entry]:
+        self._read_on()
+        return [entry for key in self._keys_of_call[call] if (entry := self._open_entry(key))]
+
+    def problem_ids(self) -> set[str | None]:
+        self._read_on()
+        return {entry.problem_id for entry in self._by_label.values()}
+
     def check(self, kind: str, seconds: float, budget: Mapping[str, float]) -> None:
         self._read_on()
         self._check(kind, seconds, budget)
 
     def reserve(
-        self, key: str, kind: str, seconds: float, budget: Mapping[str, float]
+        self, key: str, kind: Kind, seconds: float, budget: Mapping[str, float]
     ) -> Entry | None:
         """Set seconds aside. None if somebody has already done so for this key."""
         while not self.open_entry(key):
@@ -99,11 +131,15 @@ class Ledger:
 
     def _read_on(self) -> None:
         while (path := self._next()).exists():
-            entry = Entry(**orjson.loads(path.read_bytes()))
+            try:
+                entry = _ENTRY.validate_json(path.read_bytes())
+            except ValidationError:
+                raise DamagedLedger(path, "is damaged") from None
             if earlier := self._by_label.get(entry.label):
                 self._spent[entry.kind] -= earlier.seconds
             else:
                 self._latest[entry.key] = entry.label
+                self._keys_of_call[entry.key.rsplit("-", 2)[0]].add(entry.key)
             self._spent[entry.kind] += entry.seconds
             self._by_label[entry.label] = entry
             self._length += 1

@@ -5,7 +5,8 @@ from __future__ import annotations
 import hashlib
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -15,11 +16,13 @@ import dimod
 from ....formulations.errors import InputError
 from ....formulations.problem import Problem
 from ...base import Account, Job, Solver
-from .ledger import Ledger
+from .ledger import DamagedLedger, Entry, Kind, Ledger
 from .token import NO_TOKEN, ocean_settings, surely_absent
 
 if TYPE_CHECKING:
     from dwave.cloud.computation import Future
+
+    from .service import Courier
 
 QUEUE_S = 600.0
 """How long past the time limit a solve waits for the service."""
@@ -45,7 +48,7 @@ class Paid(Solver):
     libraries = ("dwave-system", "dwave-cloud-client")
     grace_s = QUEUE_S + 120
 
-    kind: ClassVar[str]
+    kind: ClassVar[Kind]
     """Which budget it draws on."""
     ocean_class: ClassVar[str]
 
@@ -60,6 +63,9 @@ class Paid(Solver):
 
         return connect(self.ocean_class, self.system)
 
+    def device_name(self) -> str:
+        return self.sampler().solver.name
+
     @abstractmethod
     def orders(self, prepared: Any, job: Job) -> list[Order]: ...
 
@@ -67,46 +73,84 @@ class Paid(Solver):
         return {self.kind: self._unpaid(self.orders(self.prepare(problem), job), _account(job))}
 
     def buy(self, orders: Sequence[Order], job: Job) -> tuple[list[Future], dict[str, Any]]:
-        """The answered problems, and the columns that say how they came."""
+        """The answered problems, and the columns that say how they came.
+
+        An error carries the columns of what was bought before it, as its `facts`.
+        """
         from .service import Courier, scrubbed
 
         account, solver = _account(job), self.sampler().solver
         ledger, started = _ledger(account.folder), time.monotonic()
         ledger.check(self.kind, self._unpaid(orders, account), account.budget)
         courier = Courier(solver.client, ledger, started + job.time_limit + QUEUE_S)
-        futures, charges, resumed = [], [], 0
-        with scrubbed():
-            for key, order in zip(_keys(orders, account), orders, strict=True):
-                entry = future = None
-                while entry is None:
-                    if new := ledger.reserve(
-                        key, self.kind, MARGIN * order.seconds, account.budget
-                    ):
-                        entry, future = courier.submit(new, order.send)
-                    elif old := ledger.open_entry(key):
-                        entry = old if old.problem_id else courier.find(old, old.reserved_at)
-                        if entry is None:  # it stays on the bill, as nothing proves it free
-                            ledger.amend(old, closed=True)
-                        resumed += entry is not None
-                futures.append(courier.collect(entry, future))
-                charges.append(order.charge(futures[-1]))
-                ledger.amend(entry, seconds=charges[-1])
+        futures, resumed = [], 0
+        charges: dict[str | None, float] = {}
+
+        def bill() -> dict[str, Any]:
+            return {
+                "device": solver.name,
+                "graph_id": getattr(solver.identity.version, "graph_id", None),
+                "problem_ids": list(charges),
+                "resumed_problems": resumed,
+                "charged_s": sum(charges.values(), 0.0),
+            }
+
+        for key, order in zip(_keys(orders, account), orders, strict=True):
+            try:
+                with scrubbed():
+                    entry, future, earlier = self._place(key, order, courier, account)
+                    resumed += earlier
+                    futures.append(courier.collect(entry, future))
+                    charges[entry.problem_id] = order.charge(futures[-1])
+                    ledger.amend(entry, seconds=charges[entry.problem_id])
+            except Exception as error:
+                with suppress(DamagedLedger):
+                    if (unanswered := ledger.open_entry(key)) and unanswered.problem_id:
+                        charges.setdefault(unanswered.problem_id, order.seconds)
+                error.facts = bill()  # type: ignore[attr-defined]
+                raise
 
         in_service = sum((f.time_solved - f.time_received).total_seconds() for f in futures)
-        return futures, {
-            "device": solver.name,
-            "graph_id": getattr(solver.identity.version, "graph_id", None),
-            "problem_ids": [future.id for future in futures],
-            "resumed_problems": resumed,
-            "charged_s": sum(charges),
-            "queue_s": max(in_service - sum(charges), 0.0),
+        return futures, bill() | {
+            "queue_s": max(in_service - sum(charges.values()), 0.0),
             "network_s": None if resumed else max(time.monotonic() - started - in_service, 0.0),
         }
 
+    def _place(
+        self, key: str, order: Order, courier: Courier, account: Account
+    ) -> tuple[Entry, Future | None, bool]:
+        """Get the problem to Leap, and say whether an earlier run had done so."""
+        ledger = courier.ledger
+        while True:
+            if new := ledger.reserve(key, self.kind, MARGIN * order.seconds, account.budget):
+                return *courier.submit(new, order.send), False
+            if old := ledger.open_entry(key):
+                if entry := old if old.problem_id else courier.find(old, old.reserved_at):
+                    return entry, None, True
+                ledger.amend(old, closed=True)  # it stays on the bill, as nothing proves it free
+
     def _unpaid(self, orders: Sequence[Order], account: Account) -> float:
-        ledger = _ledger(account.folder)
+        bought = {entry.key: entry for entry in _ledger(account.folder).open_entries(account.key)}
         keyed = zip(_keys(orders, account), orders, strict=True)
-        return MARGIN * sum(order.seconds for key, order in keyed if not ledger.open_entry(key))
+        unpaid = [order for key, order in keyed if not bought.pop(key, None)]
+        if unpaid and len(unpaid) == len(orders):
+            self._check_device(bought.values())
+        return MARGIN * sum(order.seconds for order in unpaid)
+
+    def _check_device(self, bought: Iterable[Entry]) -> None:
+        """A cell that was paid for on one device is not bought again because the default moved."""
+        from .service import look_up, scrubbed
+
+        for entry in bought:
+            with scrubbed():
+                problem = look_up(self.sampler().client, entry.label)
+            if problem and (earlier := problem.solver.name) != (now := self.device_name()):
+                raise InputError(
+                    f"a cell of this run was already paid for on {earlier}, but Leap's default is "
+                    f"now {now}, so it was not sent again. To collect its answer, run this solver "
+                    f"with DWAVE_API_SOLVER={earlier} in the environment. To pay for the run on "
+                    f"{now}, set solver.system={now}"
+                )
 
 
 def _account(job: Job) -> Account:

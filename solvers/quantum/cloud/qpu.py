@@ -1,11 +1,12 @@
 """A real D-Wave annealer."""
 
 from functools import cache, partial
-from typing import Any
+from typing import Any, Self
 
 import dimod
 import networkx as nx
 import numpy as np
+from pydantic import model_validator
 
 from ....formulations.errors import Unsupported
 from ....formulations.problem import Samples
@@ -14,10 +15,21 @@ from ..annealer import Annealer, Outcome, Programming, Readout
 from ..chip import Chip
 from .paid import Order, Paid, digest
 
+MAX_ANNEAL = 1e6
+"""Microseconds, which is as long as a whole problem may run. Each system has a lower limit."""
+
 
 class Qpu(Annealer, Paid):
     kind = "qpu"
     ocean_class = "DWaveSampler"
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        if (anneal := self.schedule[-1][0]) > MAX_ANNEAL:
+            raise ValueError(
+                f"no system anneals for over {MAX_ANNEAL:,.0f} µs, let alone {anneal:g}"
+            )
+        return self
 
     def chip(self) -> Chip:
         solver = self.sampler().solver

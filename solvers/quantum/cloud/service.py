@@ -55,8 +55,14 @@ def connect(sampler: str, system: str | None) -> Any:
 
 
 def _connect(sampler: str, system: str | None) -> Any:
-    # On a reused connection, one that the server had closed would look like a lost submission.
-    options = {"connection_close": True, "cache_enabled": False, "poll_pause": POLL_PAUSE_S}
+    options = {  # these outrank dwave.conf and the environment
+        # On a reused connection, one that the server had closed would look like a lost submission.
+        "connection_close": True,
+        # urllib3 counts proxy and TLS failures as "other", and would repeat even a POST after one.
+        "http_retry_other": 0,
+        "cache_enabled": False,
+        "poll_pause": POLL_PAUSE_S,
+    }
     with scrubbed():
         try:
             return getattr(dwave.system, sampler)(**options, **{"solver": system} if system else {})
@@ -65,6 +71,21 @@ def _connect(sampler: str, system: str | None) -> Any:
             raise InputError(
                 f"Leap offers this account no online solver {wanted}; see `dwave solvers --list`"
             ) from None
+
+
+def look_up(client: Any, label: str) -> Any:
+    """Leap's record of the problem with this label, or None."""
+    for pause in PAUSES_S:
+        try:
+            with Problems.from_config(client.config) as problems:
+                listed = problems.list_problems(label=label)
+        except Exception as error:
+            if not _passing(error):
+                raise
+            time.sleep(pause)
+        else:
+            return next((problem for problem in listed if problem.label == label), None)
+    raise ServiceError(f"Leap does not say whether {label} arrived; --retry asks again")
 
 
 @dataclass
@@ -90,20 +111,17 @@ class Courier:
                 return self.ledger.amend(entry, problem_id=future.id), future
 
             error = _error_of(future)
-            if _status(error) in BUSY:
-                time.sleep(pause)
-                # A gateway may answer 503 for a request that it has already passed on.
-                if _status(error) == 503 and (found := self._look_up(entry)):
-                    return found, None
-            elif 400 <= _status(error) < 500 or isinstance(error, REFUSALS):
+            if not _passing(error) and (_status(error) or isinstance(error, REFUSALS)):
                 break
-            elif found := self.find(entry, since=time.time()):
+            # A gateway may answer even 503 for a request that it has already passed on.
+            if _status(error) != 429 and (found := self.find(entry, since=time.time())):
                 return found, None
-            else:
+            if _status(error) not in BUSY:
                 raise ServiceError(
                     f"{type(error).__name__} in submitting: {error}. The problem may have been "
                     f"charged for, so it was not sent again; --retry looks for {entry.label} first"
                 )
+            time.sleep(pause)
         self._release(entry)
         raise error
 
@@ -131,18 +149,8 @@ class Courier:
             self._check_deadline(f"Leap has not answered problem {entry.problem_id}")
 
     def _look_up(self, entry: Entry) -> Entry | None:
-        for pause in PAUSES_S:
-            try:
-                with Problems.from_config(self.client.config) as problems:
-                    listed = problems.list_problems(label=entry.label)
-            except Exception as error:
-                if not _passing(error):
-                    raise
-                time.sleep(pause)
-            else:
-                ids = [problem.id for problem in listed if problem.label == entry.label]
-                return self.ledger.amend(entry, problem_id=ids[0]) if ids else None
-        raise ServiceError(f"Leap does not say whether {entry.label} arrived; --retry asks again")
+        problem = look_up(self.client, entry.label)
+        return problem and self.ledger.amend(entry, problem_id=problem.id)
 
     def _release(self, entry: Entry) -> None:
         self.ledger.amend(entry, seconds=0.0, closed=True)
@@ -160,7 +168,7 @@ def _passing(error: Exception) -> bool:
     """Whether the service is busy or out of reach, as opposed to saying no."""
     if isinstance(error, REFUSALS) or not isinstance(error, OSError):  # as Ocean's errors all are
         return False
-    return _status(error) == 429 or not 400 <= _status(error) < 500
+    return _status(error) in (408, 429) or not 400 <= _status(error) < 500
 
 
 def _error_of(future: Future) -> Any:

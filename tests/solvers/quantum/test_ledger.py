@@ -3,6 +3,7 @@ from contextlib import suppress
 
 import pytest
 
+from annealbench.formulations import InputError
 from annealbench.solvers.quantum.cloud.ledger import Ledger, OverBudget
 
 BUDGET = {"qpu": 20, "hybrid": 0}
@@ -39,3 +40,42 @@ def test_a_charge_replaces_its_estimate(tmp_path):
     ledger.amend(entry, seconds=14)
     assert Ledger(tmp_path).reserve("b", "qpu", 6, BUDGET)
     assert (ledger.spent("qpu"), ledger.spent("hybrid")) == (20, 0)
+
+
+@pytest.fixture
+def books(tmp_path):
+    for key in "abc":
+        Ledger(tmp_path).reserve(key, "qpu", 5, BUDGET)
+    return tmp_path
+
+
+def test_the_files_that_macos_adds_are_no_entries(books):
+    for name in "._00000001.json", "._00000003.json", ".DS_Store":
+        (books / name).write_bytes(b"\0\5\26\7")
+    assert Ledger(books).reserve("d", "qpu", 5, BUDGET) and Ledger(books).spent("qpu") == 20
+
+
+@pytest.mark.parametrize("entry", ["00000001.json", "00000002.json"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: b"",
+        lambda text: text[:30],
+        lambda text: bytes(len(text)),
+        lambda text: b"[]",
+        lambda text: text.replace(b'"qpu"', b'"qpv"'),
+        lambda text: text.replace(b'"seconds":', b'"seconds":-'),
+        lambda text: text.replace(b'"label"', b'"lapel"'),
+    ],
+)
+def test_a_damaged_entry_stops_all_spending(books, entry, damage):
+    (books / entry).write_bytes(damage((books / entry).read_bytes()))
+    with pytest.raises(InputError, match=f"{entry} is damaged"):
+        Ledger(books).reserve("d", "qpu", 1, BUDGET)
+
+
+@pytest.mark.parametrize("entry", ["00000000.json", "00000001.json"])
+def test_a_missing_entry_stops_all_spending(books, entry):
+    (books / entry).unlink()
+    with pytest.raises(InputError, match=f"{entry} is missing"):
+        Ledger(books).reserve("d", "qpu", 1, BUDGET)
