@@ -36,16 +36,16 @@ def accuracies(rows: pd.DataFrame, part: str = "test") -> str:
     return spread(rows[f"{part}_accuracy"], accuracy)
 
 
-def table_line(rows: pd.DataFrame, published: float) -> dict:
+def table_line(rows: pd.DataFrame, published: float, part: str = "test") -> dict:
     """A published test accuracy beside all of ours."""
-    inside = within(published, trained(rows)["test_accuracy"])
+    inside = within(published, trained(rows)[f"{part}_accuracy"])
     return {
         "published": f"{published:g}",
-        "ours": accuracies(trained(rows)),
+        "ours": accuracies(trained(rows), part),
         "inside": inside,
         "in_range": {True: "yes", False: "no", None: None}[inside],
-        "thesis_qubo": accuracies(annealed_as(rows, "constraints")),
-        "our_qubo": accuracies(annealed_as(rows, "dictionary")),
+        "thesis_qubo": accuracies(annealed_as(rows, "constraints"), part),
+        "our_qubo": accuracies(annealed_as(rows, "dictionary"), part),
     }
 
 

@@ -15,6 +15,8 @@ from .results import Results, accuracy, tally, where
 EXPERIMENT = "thesis/plane"
 GOOD = 0.9
 """Our reading of a good fit, where the thesis shows a picture and gives no score."""
+AS_TESTED = "population"
+"""Our reading of the thesis's test set: every point, the training points included."""
 
 TABLE_6_1 = {
     "sign": [(20, 0.65, 0.552), (40, 0.75, 0.602), (60, 0.75, 0.622)],
@@ -49,10 +51,10 @@ def _points(size: int, straight: bool, results: Results) -> Shown:
 def _fit(results: Results, part: str = "train") -> Claim:
     rows = trained(results.rows)
     median = rows[f"{part}_accuracy"].median()
-    name = "training" if part == "train" else part
+    points = "the training points" if part == "train" else "all the points"
     hidden, activation, dataset = rows[["task.hidden", "task.activation", "task.dataset"]].iloc[0]
     return Claim(
-        f"A 2-{hidden:.0f}-1 {activation} network classifies the {name} points of set {dataset}",
+        f"A 2-{hidden:.0f}-1 {activation} network classifies {points} of set {dataset}",
         "a picture, with no score",
         f"accuracy {accuracies(rows, part)}, by the {trainer(rows)}",
         f"The median accuracy is at least {GOOD}.",
@@ -72,7 +74,7 @@ def _sign_boundary(results: Results) -> Shown:
     straight = []
     for _, row in optimal(results.rows).iterrows():
         task = results.task(row)
-        points = task.data.test_inputs
+        points, _ = task.data.population
         straight.append(_separable(points, task.network.predict(results.answers(row)[0], points)))
     claim = Claim(
         "The sign activation gives a straight boundary",
@@ -95,15 +97,16 @@ def _energy_levels(results: Results) -> Shown:
     best = []
     for _, row in rows.iterrows():
         task = results.task(row)
-        scores = [task.describe(answer)["test_accuracy"] for answer in results.answers(row)[:3]]
+        answers = results.answers(row)[:3]
+        scores = [task.describe(answer)[f"{AS_TESTED}_accuracy"] for answer in answers]
         best.append(scores[0] == max(scores))
     claim = Claim(
         "Of three networks, the one of lowest energy is the best",
         "in the one run shown",
         f"in {tally(best, 'draws')}, by {rows['solver'].iloc[0]}",
-        "In most draws neither of the next two loss levels has a higher test accuracy.",
+        "In most draws neither of the next two loss levels has a higher accuracy on all points.",
         bool(np.mean(best) > 0.5),
-        "A lower squared error on 20 points need not mean a higher test accuracy.",
+        "A lower squared error on 20 points need not mean a higher accuracy on all.",
         hardware=rows,
     )
     caption = f"The three lowest loss levels that {rows['solver'].iloc[0]} found in the first draw."
@@ -111,7 +114,7 @@ def _energy_levels(results: Results) -> Shown:
 
 
 def _confusion(results: Results) -> Shown:
-    return Shown([_fit(results, "test")], _picture(results, "Confusion matrix"))
+    return Shown([_fit(results, AS_TESTED)], _picture(results, "Confusion matrix"))
 
 
 def _activations(results: Results) -> Shown:
@@ -119,11 +122,12 @@ def _activations(results: Results) -> Shown:
     data = pd.DataFrame(
         {"activation": ACTIVATIONS[name], "time": f"{time} µs", "published_train": f"{train:g}"}
         | {"train": accuracies(trained(of[name]), "train")}
-        | networks.table_line(of[name], test)
+        | networks.table_line(of[name], test, AS_TESTED)
+        | {"unseen": accuracies(trained(of[name]))}
         for name, lines in TABLE_6_1.items()
         for time, train, test in lines
     )
-    means = {name: optimal(of[name])["test_accuracy"].mean() for name in TABLE_6_1}
+    means = {name: optimal(of[name])[f"{AS_TESTED}_accuracy"].mean() for name in TABLE_6_1}
     order = Claim(
         "The order of the activations",
         "Absolute, Exp-ReLU, Sign",
@@ -131,7 +135,7 @@ def _activations(results: Results) -> Shown:
             f"{ACTIVATIONS[name]} {accuracy(means[name])}"
             for name in sorted(means, key=means.__getitem__)[::-1]
         ),
-        "The optimal networks' mean test accuracies are in the same order.",
+        "The optimal networks' mean accuracies on all points are in the same order.",
         bool(means["abs"] > means["relu"] > means["sign"]),
         UNSTATED,
     )
@@ -141,11 +145,12 @@ def _activations(results: Results) -> Shown:
         words("published_train", "Published, training"),
         words("train", trainer(results.rows).capitalize()),
         *networks.table_columns(results.rows),
+        words("unseen", f"{trainer(results.rows).capitalize()}, unseen points only"),
     ]
     caption = (
         "The hybrid solver takes a limit in seconds, not an anneal time, so one set of our runs "
         "faces all three times. The constraints that the thesis gives for Exp-ReLU encode plain "
-        f"ReLU; the true ReLU² scores {accuracies(trained(of['exp_relu']))}."
+        f"ReLU; the true ReLU² scores {accuracies(trained(of['exp_relu']), AS_TESTED)}."
     )
     table = Table("table6.1", "table6.1: activations on data set 4", data, columns, caption)
     return Shown([networks.table_claim("activation", data, results.rows), order], [table])
@@ -172,7 +177,9 @@ def _boundary_item(name: str, dataset: int, activation: str, hidden: int) -> Ite
 TOPIC = Topic(
     "thesis",
     "Points in the plane",
-    f"Sections 6.1 and 6.2. We read topologies 1 and 2 as 2-2-1 and 2-3-1. {networks.STAND_IN}",
+    "Sections 6.1 and 6.2. We read topologies 1 and 2 as 2-2-1 and 2-3-1, and the test set as "
+    "every point, the training points included. The pictures' test figures are of unseen points "
+    f"only. {networks.STAND_IN}",
     [
         _data_item("fig6.3", 1, "sign", 14),
         _data_item("fig6.4", 2, "sign", 20),

@@ -34,6 +34,8 @@ class Data:
     """The commonest class among the rows that the batch was drawn from."""
     images: np.ndarray | None = None
     """Those of the training rows."""
+    population: tuple[np.ndarray, np.ndarray] | None = None
+    """Every input that a planar set has, drawn or not, and its label."""
 
 
 def from_adult(features: Features, samples: Count, seed: int) -> Data:
@@ -46,16 +48,25 @@ def from_adult(features: Features, samples: Count, seed: int) -> Data:
     )
 
 
-def from_plane(number: int, samples: Count, seed: int) -> Data:
-    """The test rows are the whole population, which includes the points that were drawn."""
+def from_plane(number: int, samples: Count, seed: int, binary: bool) -> Data:
+    """The test rows are the points that were not drawn."""
     points, labels, groups = planar.points(number)
     batch = np.arange(len(points))
     if samples != "all":
         count = _count(samples or planar.DEFAULT_ROWS[number], MAX_DRAWS)
         batch = _balanced(groups, count, seed)
-    names = ("x₁", "x₂")
+    unseen = np.setdiff1d(np.arange(len(points)), batch)
+    if binary:
+        points = Quantiser.fit(points[batch], None)(points)
     return Data(
-        points[batch], labels[batch], points, labels, ("−1", "+1"), names, _commonest(labels)
+        points[batch],
+        labels[batch],
+        points[unseen],
+        labels[unseen],
+        ("−1", "+1"),
+        ("x₁", "x₂"),
+        _commonest(labels),
+        population=(points, labels),
     )
 
 

@@ -105,13 +105,7 @@ class NetworkTask(Task):
             return sources.from_images(
                 images, labels, classes, self.grid, *draw, self.test, self.input_limit
             )
-        plane = sources.from_plane(self.dataset, *draw)
-        if self.input_limit:
-            return plane
-        binarise = sources.Quantiser.fit(plane.inputs, None)
-        return replace(
-            plane, inputs=binarise(plane.inputs), test_inputs=binarise(plane.test_inputs)
-        )
+        return sources.from_plane(self.dataset, *draw, binary=not self.input_limit)
 
     @cached_property
     def patterns(self) -> Patterns:
@@ -151,6 +145,9 @@ class NetworkTask(Task):
         data = self.data
         right = self.network.predict(answer, data.inputs) == data.labels
         columns = {"train_accuracy": right.mean(), "train_errors": int((~right).sum())}
+        if data.population:
+            inputs, labels = data.population
+            columns["population_accuracy"] = (self.network.predict(answer, inputs) == labels).mean()
         if not len(data.test_labels):
             return columns
         confusion = self.confusion(answer)
@@ -184,16 +181,20 @@ class NetworkTask(Task):
         from . import pictures
 
         data, figures = self.data, {}
+        part = "test" if len(data.test_labels) else "train"
         if data.inputs.shape[1] == 2:
             shown = answers[:3]
+            column = f"{part}_accuracy"
             titles = [
                 f"{self.objective_name} {value:.3g}\n"
-                f"test accuracy {self.describe(answer)['test_accuracy']:.3f}"
+                f"{part} accuracy {self.describe(answer)[column]:.3f}"
                 for answer, value in zip(shown, self.score(shown).objective, strict=True)
             ]
             figures["Training points"] = pictures.training_points(data)
             figures["Decision boundaries"] = pictures.boundaries(data, self.network, shown, titles)
         if data.images is not None:
             figures["Pooling steps"] = pictures.pooling(data, data.images, self.grid)
-        figures["Confusion matrix"] = pictures.confusion(self.confusion(answers[0]), data.classes)
+        if part == "test":
+            counts = self.confusion(answers[0])
+            figures["Confusion matrix"] = pictures.confusion(counts, data.classes)
         return figures

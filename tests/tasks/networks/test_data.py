@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from annealbench import solve
 from annealbench.formulations import InputError
 from annealbench.tasks.bnn import BNN
-from annealbench.tasks.datasets import adult, mnist
+from annealbench.tasks.datasets import adult, mnist, planar
 from annealbench.tasks.networks.inputs import Quantiser, as_numbers
 from annealbench.tasks.qnn import QNN
 
@@ -40,7 +40,33 @@ def test_dataset_4_has_five_points_a_quadrant():
     data = QNN().data
     assert np.unique(np.sign(data.inputs), axis=0, return_counts=True)[1].tolist() == [5] * 4
     assert (data.labels == (data.inputs.prod(axis=1) > 0)).all()
-    assert len(data.test_labels) == 64
+    assert len(data.test_labels) == 64 - 20
+
+
+@pytest.mark.parametrize("dataset", [1, 2, 3, 4])
+def test_planar_test_points_are_unseen_and_the_population_keeps_its_own_column(dataset):
+    task = QNN(dataset=dataset, activation="sign", seed=dataset)
+    drawn, unseen = (set(map(tuple, x)) for x in (task.data.inputs, task.data.test_inputs))
+    points, labels, _ = planar.points(dataset)
+    assert unseen == set(map(tuple, points)) - drawn
+    answer = task.solve_classically(0)[0]
+    right = dict(
+        zip(map(tuple, points), task.network.predict(answer, points) == labels, strict=True)
+    )
+    columns = task.describe(answer)
+    assert columns["test_accuracy"] == pytest.approx(np.mean([right[p] for p in unseen]))
+    assert columns["population_accuracy"] == pytest.approx(np.mean(list(right.values())))
+
+
+@pytest.mark.parametrize("kind", [BNN, QNN])
+@pytest.mark.parametrize("samples", ["all", 200])
+def test_with_every_point_drawn_there_is_no_test_accuracy(kind, samples):
+    task = kind(dataset=4, samples=samples)
+    answers = np.ones((1, task.network.parameters), dtype=int)
+    assert set(task.describe(answers[0])) & {"test_accuracy", "population_accuracy"} == {
+        "population_accuracy"
+    }
+    assert list(task.pictures(answers)) == ["Training points", "Decision boundaries"]
 
 
 @given(st.integers(1, 9), st.integers(1, 7))
