@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self
@@ -15,6 +17,7 @@ from ..formulations.errors import Unsupported
 from ..formulations.evaluate import evaluate
 from ..formulations.problem import Model, Problem, Samples
 from ..formulations.settings import Settings
+from .names import named
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -107,7 +110,18 @@ class Task(Settings):
         Whatever depends on the instance and helps to solve it counts, such as a reduction and its
         way back. It is added to the time of every solver that is given the model.
         """
-        return 0.0
+        return sum(self._presolve_steps.values(), 0.0)
+
+    @contextmanager
+    def presolving(self, step: str) -> Iterator[None]:
+        """Counts a block in `presolve_seconds`, in place of any earlier run of the same step."""
+        started = time.perf_counter()
+        yield
+        self._presolve_steps[step] = time.perf_counter() - started
+
+    @cached_property
+    def _presolve_steps(self) -> dict[str, float]:
+        return {}
 
     def score(self, answers: np.ndarray) -> Scores:
         """Judge answers in the original problem, best with code that the encoding does not use."""
@@ -120,7 +134,7 @@ class Task(Settings):
 
     def solution(self, answer: np.ndarray) -> dict[Any, Any]:
         """One answer as `solve` prints it."""
-        return dict(zip(self.model.variables, answer.tolist(), strict=True))
+        return named(self.model.variables, answer.tolist())
 
     def reference(self) -> Reference | None:
         """The ground truth, where it is known without a search."""

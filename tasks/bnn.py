@@ -36,8 +36,11 @@ class BNN(NetworkTask):
 
     @cached_property
     def _encoding(self) -> "Compact":
-        kind = Textbook if self.encoding == "textbook" else Compact
-        return kind(self.network, self.data.inputs, self.data.labels)
+        network, patterns = self.network, self.patterns
+        if self.encoding == "textbook":
+            return Textbook(network, self.data.inputs, self.data.labels)
+        with self.presolving("symmetries"):
+            return Compact(network, patterns)
 
     def size(self) -> Size:
         return self._encoding.size()
@@ -64,12 +67,14 @@ class Compact:
     says the same as (−x, −y).
     """
 
-    def __init__(self, network: Network, inputs: np.ndarray, labels: np.ndarray) -> None:
+    def __init__(self, network: Network, patterns: Patterns) -> None:
         self.network = network
         self.fixed_outputs = network.sizes[-3] % 2 == 1
         if all(fan_in % 2 for fan_in in network.sizes[:-1]):
-            inputs, labels = inputs * inputs[:, :1], np.where(inputs[:, 0] > 0, labels, 1 - labels)
-        patterns = Patterns.of(inputs, labels, 2)
+            labels, rows = np.nonzero(patterns.counts)
+            inputs, times = patterns.inputs[rows], patterns.counts[labels, rows]
+            labels = np.where(inputs[:, 0] > 0, labels, 1 - labels)
+            patterns = Patterns.of(inputs * inputs[:, :1], labels, 2, times)
         negative, positive = patterns.counts
         self.inputs = patterns.inputs[negative != positive]
         self.stakes = (negative - positive)[negative != positive]

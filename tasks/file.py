@@ -11,8 +11,9 @@ from ..formulations.errors import InputError
 from ..formulations.problem import Model, Samples
 from .base import Reference, Scores, Task
 from .graphs import Graph
+from .names import named
 from .readers import FormatName, Instance, read
-from .readers.finding import count_problems, matching_files
+from .readers.finding import matching_files, outline
 from .readers.published import Published, published
 
 
@@ -35,7 +36,7 @@ class File(Task):
             raise InputError("a file is one instance: give repeats, not task.instances")
         tasks = []
         for path in matching_files(self.path):
-            count = count_problems(path, self.format)
+            count = len(outline(path, self.format).sizes)
             numbers = (
                 [_within(self.instance, count, path)] if self.instance else range(1, count + 1)
             )
@@ -46,6 +47,26 @@ class File(Task):
         if self.best_known is not None and len(tasks) > 1:
             raise InputError(f"best_known is one value, but {self.path} is {len(tasks)} instances")
         return tasks
+
+    def notes(self) -> list[str]:
+        meaning, assumed, sizes, sense = outline(self.path, self.format)
+        size = sizes[_within(self.instance or 1, len(sizes), self.path) - 1]
+        assumed = list(assumed)
+        if len(sizes) > 1:
+            assumed.append(
+                f"holds {len(sizes):,} problems. `solve` takes the first and `run` takes each, "
+                "unless --instance (task.instance in a run) picks one"
+            )
+        if not sense and self.maximise is None:
+            assumed.append(
+                "gives no sense, so it is minimised; --sense max (task.maximise=true in a run) "
+                "maximises it"
+            )
+        if sense and self.maximise is not None and sense != self.sense:
+            assumed.append(f"has the sense {sense}, which is overridden by {self.sense}, as asked")
+        name = self.path.name
+        opening = f"Read {name} as {meaning}: {size:,} variable{'s' * (size > 1)}."
+        return [opening, *(f"{name} {rest}." for rest in assumed)]
 
     @cached_property
     def stated(self) -> Instance:
@@ -76,7 +97,7 @@ class File(Task):
 
     def solution(self, answer: np.ndarray) -> dict[Any, Any]:
         values = (int(value) if value == int(value) else value for value in answer.tolist())
-        return dict(zip(self.stated.problem.names, values, strict=True))
+        return named(self.stated.problem.names, values)
 
     def published(self) -> Published | None:
         return published(self.stated.problem, self.sense)

@@ -5,10 +5,11 @@ import io
 import lzma
 import zlib
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import IO, Annotated, Any, TypeVar
 
 from pydantic import AfterValidator
 
@@ -16,6 +17,9 @@ from ..formulations.errors import InputError
 
 MAX_BYTES = 2**30
 """Once unpacked."""
+HEAD = 2**16
+"""Characters in which a format must show itself."""
+UNREADABLE = (OSError, EOFError, lzma.LZMAError, zlib.error)
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
@@ -28,14 +32,16 @@ T = TypeVar("T")
 class Source:
     path: Path
     content: bytes
+    notes: list[str] = field(default_factory=list)
+    """What a reader assumed, each as the rest of a sentence that starts with the file's name."""
 
     @classmethod
     def of(cls, path: Path) -> "Source":
         try:
-            with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+            with _opened(path) as file:
                 size = path.stat().st_size
                 source = cls(path, b"" if size > MAX_BYTES else file.read(MAX_BYTES + 1))
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        except UNREADABLE as error:
             raise _unreadable(path, error) from None
         if max(size, len(source.content)) > MAX_BYTES:
             raise source.error(f"larger than the limit of {MAX_BYTES // 2**20} MiB")
@@ -51,6 +57,15 @@ class Source:
         if b"\0" in self.content[:1000]:
             raise self.error("not UTF-8 text, a dimod file or a NumPy array")
         return io.TextIOWrapper(io.BytesIO(self.content), "utf-8-sig", errors="replace")
+
+
+def head(path: Path) -> str:
+    """How a file starts. Empty for a pipe, which can be read only once, and for a bad file."""
+    with suppress(*UNREADABLE):
+        if path.is_file():
+            with _opened(path) as file:
+                return file.read(HEAD).decode("utf-8-sig", errors="replace")
+    return ""
 
 
 def plain_suffix(path: Path) -> str:
@@ -70,6 +85,10 @@ def read_once(read: Callable[..., T], path: Path, *options: Hashable) -> T:
 @lru_cache(maxsize=1)
 def _latest(read: Callable[..., Any], path: Path, options: tuple, _version: tuple) -> Any:
     return read(path, *options)
+
+
+def _opened(path: Path) -> IO[bytes]:
+    return OPENERS.get(path.suffix.lower(), open)(path, "rb")
 
 
 def _unreadable(path: Path, error: Exception) -> InputError:

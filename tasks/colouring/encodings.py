@@ -50,14 +50,14 @@ class Encoding(ABC):
         return model
 
     def decode(self, samples: Samples) -> np.ndarray:
-        """Nothing is repaired: a region whose bits name no single colour stays uncoloured."""
+        """The open regions' colours. One whose bits name no single colour is not repaired."""
         matrix, constants = self.indicators()
         chosen = (samples.take(self.variables).astype(np.int32) @ matrix.T + constants) != 0
         owner = np.array(list(self.options)).searchsorted(self._regions.ravel())
         shape = len(owner), len(self.options)
         by_region = sparse.csr_array((np.ones_like(owner), (np.arange(len(owner)), owner)), shape)
         colours = chosen @ (by_region * self._colours[:, None])
-        return self.reduction.complete(np.where(chosen @ by_region == 1, colours, UNCOLOURED))
+        return np.where(chosen @ by_region == 1, colours, UNCOLOURED)
 
     def _clashes(self) -> dimod.BinaryQuadraticModel:
         number = np.full((len(self.reduction.neighbours), self.reduction.colours), -1)

@@ -3,9 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
-from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
@@ -15,20 +14,18 @@ import numpy as np
 from ...formulations.errors import InputError
 from ..datasets.table import Row, read_rows
 from ..files import Source, plain_suffix, read_once
+from ..readers.maps import map_format
 from .geojson import read_geojson
 from .regions import MAX_REGIONS, Map
 
 Format = Literal["col", "csv", "geojson"]
 
-SUFFIXES: dict[str, Format] = {
-    ".col": "col",
-    ".csv": "csv",
-    ".tsv": "csv",
-    ".geojson": "geojson",
-    ".json": "geojson",
-}
+SUFFIXES: dict[str, Format] = {".csv": "csv", ".tsv": "csv", ".json": "geojson"}
+"""Those that other kinds of file have too."""
+MEANINGS = {"col": "a DIMACS graph", "csv": "a list of borders", "geojson": "a GeoJSON map"}
 TITLE_ROWS = 6
-DECIMAL = re.compile(r"\d+(\.\d*)?([eE][-+]?\d{1,3})?")
+DECIMAL = re.compile(r"\d+(\.\d*)?([eE][-+]?\d{1,3})?", re.ASCII)
+INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 NO_VALUE = re.compile(r"na|nan|n/a|null|#n/a|#\S+[!?]", re.IGNORECASE)
 """What R, pandas and spreadsheets write where there is nothing."""
 COLUMN_NAME = re.compile(
@@ -39,13 +36,17 @@ COLUMN_NAME = re.compile(
 )
 
 
+def format_of(path: Path, given: Format | None = None) -> Format:
+    if format := given or map_format(path) or SUFFIXES.get(plain_suffix(path)):
+        return format
+    raise InputError(
+        f"{path}: cannot tell the format; end the name in .col, .csv or .geojson, "
+        "or give the format: col, csv or geojson"
+    )
+
+
 def read_map(path: Path, format: Format | None = None) -> Map:
-    if not (format := format or SUFFIXES.get(plain_suffix(path))):
-        raise InputError(
-            f"{path}: cannot tell the format; end the name in {', '.join(SUFFIXES)}, "
-            "or give the format: col, csv or geojson"
-        )
-    return read_once(READERS[format], path)
+    return read_once(READERS[format_of(path, format)], path)
 
 
 def read_dimacs(path: Path) -> Map:
@@ -58,13 +59,13 @@ def read_dimacs(path: Path) -> Map:
                 ends += int(u), int(v)
                 if not (0 < ends[-2] <= size and 0 < ends[-1] <= size):
                     raise source.error(f"{u} and {v} are not both among nodes 1 to {size}", number)
-            case ["p", _, nodes, edges] if not size and nodes.isdecimal() and edges.isdecimal():
+            case ["p", _, nodes, edges, *_] if not size and nodes.isdecimal() and edges.isdecimal():
                 size, promised = int(nodes), int(edges)
                 if not 0 < size <= MAX_REGIONS:
                     raise source.error(
                         f"{size:,} nodes; there must be 1 to {MAX_REGIONS:,}", number
                     )
-            case [] | ["n", _, _]:  # a node's weight has no bearing on its colour
+            case [] | ["n" | "d" | "v" | "x", _, *_]:  # weights, geometry, a generator's parameters
                 pass
             case [word, *_] if word[0] not in "c#%":
                 expected = "e NODE NODE" if size else "p edge NODES EDGES"
@@ -86,36 +87,58 @@ def read_edge_list(path: Path) -> Map:
     if not any(sum(map(bool, cells)) > 1 for _, cells in rows):
         raise InputError(f"{path}: no row has two regions, parted by comma, semicolon, tab or |")
     (first, second), body = _columns_and_body(rows, path)
+    assumed = []
+    if skipped := len(rows) - len(body):
+        assumed.append(f"line {rows[skipped - 1][0]} is taken for the columns' names")
+    columns = [[cells[k] if k < len(cells) else "" for _, cells in body] for k in (first, second)]
+    if _made_floats(*columns):
+        assumed.append("the second column's numbers lose the .0 that pandas adds if there is a gap")
+        columns[1] = [cell.removesuffix(".0") for cell in columns[1]]
+
     number: dict[str, int] = {}
-    spellings: dict[str | Decimal, str] = {}
-
-    @cache
-    def region(cell: str) -> int:
-        """A region that is split by a slip of spelling would get two colours."""
-        name = " ".join(unicodedata.normalize("NFKC", cell).split())
-        if name.endswith(".0") and name[:-2].isdecimal():  # from pandas, in a column with a gap
-            name = name[:-2]
-        loose = name.casefold().removesuffix(".") if len(name) > 1 else name
-        value = Decimal(name) if DECIMAL.fullmatch(name) else loose
-        if (known := spellings.setdefault(value, name)) != name:
-            raise InputError(
-                f"{path}: are {known!r} and {name!r} one region? Spell them alike, or rename one"
-            )
-        return number.setdefault(name, len(number))
-
     pairs: list[int] = []
-    for _, cells in body:
-        ends = [region(cells[k]) for k in (first, second) if k < len(cells) and cells[k]]
+    for row in zip(*columns, strict=True):
+        ends = [number.setdefault(name, len(number)) for name in row if name]
         if len(ends) == 2:
             pairs += ends
+    _check_spellings(number, path)
     for name in filter(NO_VALUE.fullmatch, number):
-        if name != "NA" or not any(cells[first : first + 1] == [name] for _, cells in body):
+        if name != "NA" or name not in columns[0]:
             raise InputError(
                 f"{path}: is {name!r} a region or a missing value? Rename it, or empty those cells"
             )
     if not 0 < len(number) <= MAX_REGIONS:
         raise InputError(f"{path}: {len(number):,} regions; there must be 1 to {MAX_REGIONS:,}")
-    return Map.of(list(number), pairs)
+    return Map.of(list(number), pairs, assumed=assumed)
+
+
+def _made_floats(first: list[str], second: list[str]) -> bool:
+    """Whether both columns held whole numbers, until a gap in the second made it one of floats."""
+    return (
+        "" in second
+        and any(second)
+        and all(map(str.isdecimal, first))
+        and all(cell.endswith(".0") and cell[:-2].isdecimal() for cell in second if cell)
+    )
+
+
+def _check_spellings(names: Iterable[str], path: Path) -> None:
+    """A slip of spelling would split a region in two, and a guess could merge two in one."""
+    spellings: dict[str | Decimal, str] = {}
+    for name in names:
+        seen = _as_seen(name)
+        loose = seen.casefold().removesuffix(".") if len(seen) > 1 else seen
+        known = spellings.setdefault(Decimal(seen) if DECIMAL.fullmatch(seen) else loose, name)
+        if known != name:
+            show = ascii if _as_seen(known) == seen else repr
+            raise InputError(
+                f"{path}: are {show(known)} and {show(name)} one region? "
+                "Spell them alike, or rename one"
+            )
+
+
+def _as_seen(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", name)).split())
 
 
 def _columns_and_body(rows: list[Row], path: Path) -> tuple[list[int], list[Row]]:

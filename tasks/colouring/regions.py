@@ -23,14 +23,16 @@ class Map:
     places: np.ndarray | None = None
     outlines: Callable[[], np.ndarray] | None = None
     """Gives a shapely geometry for each region."""
+    assumed: Sequence[str] = ()
+    """By the reader of its file."""
 
     @classmethod
-    def of(cls, names: Sequence[Hashable], pairs: Any, **drawing: Any) -> Self:
+    def of(cls, names: Sequence[Hashable], pairs: Any, **further: Any) -> Self:
         """From pairs of region numbers, among which there may be repeats and self-loops."""
         low, high = np.sort(np.asarray(pairs, dtype=np.int64).reshape(-1, 2), axis=1).T
         keys = (low * len(names) + high)[low != high]
         borders = np.column_stack(np.divmod(np.unique(keys), len(names)))
-        return cls(names, borders, len(keys) - len(borders), len(low) - len(keys), **drawing)
+        return cls(names, borders, len(keys) - len(borders), len(low) - len(keys), **further)
 
     @cached_property
     def neighbours(self) -> list[list[int]]:
@@ -56,4 +58,5 @@ class Map:
             (self.loops, "self-loop", "ignored, as a region cannot differ from itself"),
             (self.isolated, "isolated region", "kept, and free to take any colour"),
         ]
-        return [f"{n:,} {what}{'s' * (n > 1)}: {fate}" for n, what, fate in counted if n]
+        oddities = (f"{n:,} {what}{'s' * (n > 1)}: {fate}" for n, what, fate in counted if n)
+        return [*self.assumed, *oddities]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -15,7 +16,7 @@ from ..base import Reference, Scores, Task
 from ..files import UserPath
 from .atlas import bundled_map, random_map
 from .greedy import dsatur, large_clique
-from .readers import Format, read_map
+from .readers import MEANINGS, Format, format_of, read_map
 from .reduction import Reduction
 from .regions import MAX_REGIONS, UNCOLOURED, Map
 
@@ -45,7 +46,7 @@ class Colouring(Task):
     path: UserPath | None = None
     """A DIMACS .col file, an edge-list CSV or GeoJSON, in place of `map`."""
     format: Format | None = None
-    """By default, the one that the file's name ends in."""
+    """By default, the name and the content tell."""
     colours: int = Field(4, ge=1, le=MAX_COLOURS)
     encoding: Literal["one_hot", "domain_wall"] = "one_hot"
     """A bit for each colour, or one fewer that says where a run of ones ends."""
@@ -73,6 +74,14 @@ class Colouring(Task):
             read_map(self.path, self.format)
         return super().expand()
 
+    def notes(self) -> list[str]:
+        if not self.path:
+            return []
+        name, meaning = self.path.name, MEANINGS[format_of(self.path, self.format)]
+        graph = read_map(self.path, self.format)
+        sizes = f"regions: {len(graph.names):,}, borders: {len(graph.borders):,}"
+        return [f"Read {name} as {meaning} ({sizes}).", *(f"{name}: {n}." for n in graph.notes())]
+
     @property
     def _random(self) -> bool:
         return self.map == "random" or self.regions is not None
@@ -89,7 +98,12 @@ class Colouring(Task):
     def _reduction(self) -> Reduction:
         most = self.colours if self.peel_degree is None else self.peel_degree
         peel = most if self.peel else -1
-        return Reduction(self.graph.neighbours, self.colours, peel, self.break_symmetry)
+        neighbours = self.graph.neighbours
+        with self._preprocessing("reduce"):
+            return Reduction(neighbours, self.colours, peel, self.break_symmetry)
+
+    def _preprocessing(self, step: str) -> AbstractContextManager[None]:
+        return self.presolving(step) if self.peel or self.break_symmetry else nullcontext()
 
     @cached_property
     def _encoding(self) -> Encoding:
@@ -119,7 +133,9 @@ class Colouring(Task):
         return cell_embedding(self._encoding, hardware)
 
     def decode(self, samples: Samples) -> np.ndarray:
-        return self._encoding.decode(samples)
+        partial = self._encoding.decode(samples)
+        with self._preprocessing("complete"):
+            return self._reduction.complete(partial)
 
     def score(self, answers: np.ndarray) -> Scores:
         uncoloured = (answers < 0) | (answers >= self.colours)

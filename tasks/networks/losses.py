@@ -21,12 +21,17 @@ class Patterns:
     """[class, row]"""
 
     @classmethod
-    def of(cls, inputs: np.ndarray, labels: np.ndarray, classes: int) -> "Patterns":
+    def of(
+        cls, inputs: np.ndarray, labels: np.ndarray, classes: int, times: np.ndarray | None = None
+    ) -> "Patterns":
+        """Each row counts once, or so many `times`."""
         order = np.lexsort(inputs.T)
         ordered = inputs[order]
         first = np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)]
         counts = np.zeros((classes, first.sum()), dtype=np.int64)
-        np.add.at(counts, (labels[order], np.cumsum(first) - 1), 1)
+        np.add.at(
+            counts, (labels[order], np.cumsum(first) - 1), 1 if times is None else times[order]
+        )
         return cls(ordered[first].astype(np.int64), counts)
 
     def at_most(self, rows: int) -> "Patterns":

@@ -111,7 +111,11 @@ class QNN(NetworkTask):
     @cached_property
     def _encoding(self) -> Encoding:
         self.size().check()
-        return self._smallest[0](self.network, self.training_loss)
+        encoding = self._smallest[0](self.network, self.training_loss)
+        if isinstance(encoding, Dictionary):
+            with self.presolving("catalogue"):  # `exact` makes the same one on its own clock
+                _ = encoding.catalogue
+        return encoding
 
     @cached_property
     def _stated(self) -> Stated:

@@ -1,6 +1,7 @@
 """Models saved by dimod's `to_file`, or as the JSON of `to_serializable`."""
 
 import io
+from codecs import BOM_UTF8
 
 import dimod
 import numpy as np
@@ -27,7 +28,10 @@ def read_dimod(source: Source) -> list[Instance]:
 
 def _load(content: bytes) -> dimod.BinaryQuadraticModel | dimod.ConstrainedQuadraticModel:
     if not content.startswith((BQM_MAGIC, CQM_MAGIC)):
-        return dimod.BinaryQuadraticModel.from_serializable(orjson.loads(content))
+        document = orjson.loads(content.removeprefix(BOM_UTF8))
+        if not isinstance(document, dict) or document.get("type") != "BinaryQuadraticModel":
+            raise ValueError("this JSON is not what a BinaryQuadraticModel's to_serializable gives")
+        return dimod.BinaryQuadraticModel.from_serializable(document)
     header = dimod.serialization.fileview.read_header(io.BytesIO(content), content[:8]).data
     size, terms = header.get("shape") or (header["num_variables"], header["num_biases"])
     if size > min(MAX_VARIABLES, 100 * len(content)) or terms > MAX_TERMS:

@@ -5,6 +5,9 @@ import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
+
+import orjson
 
 from ...formulations.errors import InputError
 from ...formulations.files import publish
@@ -26,17 +29,31 @@ def matching_files(pattern: Path) -> list[Path]:
     raise InputError(f"no file matches {pattern}")
 
 
-def count_problems(path: Path, format: str | None) -> int:
-    """Raises `InputError` for a malformed file. That a large one is sound is noted in the cache."""
-    status = path.stat()
-    if status.st_size < LARGE:
-        return len(read(path, format).instances)
+class Outline(NamedTuple):
+    meaning: str
+    notes: list[str]
+    sizes: list[int]
+    """The variables of each problem in the file."""
+    sense: str | None
+
+
+def outline(path: Path, format: str | None) -> Outline:
+    """Raises `InputError` for a malformed file. That of a large one is kept in the cache."""
+    if not path.is_file() or (status := path.stat()).st_size < LARGE:
+        return _outline(path, format)
     version = path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns, format
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    note = cache / "annealbench" / "checked" / hashlib.sha256(repr(version).encode()).hexdigest()
-    with suppress(OSError, ValueError):
-        return int(note.read_bytes())
-    count = len(read(path, format).instances)
+    name = hashlib.sha256(repr(version).encode()).hexdigest()
+    kept = cache / "annealbench" / "checked" / f"{name}.json"
+    with suppress(OSError, ValueError, TypeError):
+        return Outline(**orjson.loads(kept.read_bytes()))
+    found = _outline(path, format)
     with suppress(OSError):
-        publish(note, b"%d" % count)
-    return count
+        publish(kept, orjson.dumps(found._asdict()))
+    return found
+
+
+def _outline(path: Path, format: str | None) -> Outline:
+    instances, meaning, notes = read(path, format)
+    sizes = [len(instance.problem.names) for instance in instances]
+    return Outline(meaning, notes, sizes, instances[0].sense)

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..files import Source, plain_suffix, read_once
+from ..files import HEAD, Source, plain_suffix, read_once
 from . import dimod_files, lp, matrix, qplib, triples
+from .maps import map_format
 from .programme import Programme
 from .source import MAX_COEFFICIENT, Instance, not_a_coefficient, split
 
@@ -39,10 +40,9 @@ FORMATS = {
 }
 UNNAMED = Format(
     triples.read_unnamed,
-    "a MaxCut graph (assumed, as no entry has i = j; for a QUBO, give --format biqmac or orlib)",
+    "a MaxCut graph (assumed, as no entry has i = j; for a QUBO, give --format biqmac or orlib, "
+    "or task.format in a run)",
 )
-HEAD = 2**16
-"""Characters in which a format must show itself."""
 MAGIC = {dimod_files.BQM_MAGIC: "bqm", dimod_files.CQM_MAGIC: "cqm", matrix.NPY_MAGIC: "npy"}
 
 
@@ -50,6 +50,7 @@ class Contents(NamedTuple):
     instances: list[Instance]
     meaning: str
     """What the file was read as, in words."""
+    notes: list[str]
 
 
 def read(path: Path, format: str | None = None) -> Contents:
@@ -73,13 +74,15 @@ def _read(path: Path, name: str | None) -> Contents:
                 raise source.error("a constraint's right-hand side is NaN")
             if fault := problem.fault():
                 raise source.error(fault)
-    return Contents(instances, format.meaning)
+    return Contents(instances, format.meaning, source.notes)
 
 
 def _detect(source: Source) -> Format:
     for magic, name in MAGIC.items():
         if source.content.startswith(magic):
             return FORMATS[name]
+    if map_format(source.path):
+        raise source.error("this is a map or a graph to colour: use the task colouring")
     for format in FORMATS.values():
         if plain_suffix(source.path) in format.suffixes:
             return format

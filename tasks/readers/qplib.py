@@ -14,7 +14,7 @@ CONTINUOUS, BINARY = 0, 2
 
 
 def read_qplib(source: Source) -> list[Instance]:
-    lines = Lines(source, COMMENTS)
+    lines = Lines(source, COMMENTS, remarks=True)
     lines.record("the problem's name")
     code = lines.record("the type code", 1)[0].upper()
     if not TYPE_CODE.fullmatch(code):

@@ -1,6 +1,6 @@
 """What every reader shares: a file's lines with their numbers, and the limits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -28,24 +28,22 @@ class Instance(NamedTuple):
 class Lines:
     """Reads records of numbers in order. Blank lines and comments do not count."""
 
-    def __init__(self, source: Source, comments: str = "#%") -> None:
+    def __init__(self, source: Source, comments: str = "#%", remarks: bool = False) -> None:
+        """With `remarks`, words may follow a record, with no comment mark before them."""
         self.source = source
         self.number = 0
         """Of the line last read."""
         self._text = source.text()
-        self._comments = comments
+        self._comments, self._remarks = comments, remarks
 
     def error(self, cause: str) -> InputError:
         return self.source.error(cause, self.number)
 
     def __iter__(self) -> Iterator[list[str]]:
-        for line in self._text:
-            self.number += 1
-            if fields := self._fields(line):
-                yield fields
+        return self._records(self._text)
 
     def record(self, what: str, width: int | None = None) -> list[str]:
-        fields = next(iter(self), None)
+        fields = next(self._records(self._text, width), None)
         if fields is None:
             raise self.error(f"the file ends before {what}")
         if width and len(fields) != width:
@@ -82,9 +80,19 @@ class Lines:
         if fields := next(iter(self), None):
             raise self.error(f"found {_shown(fields)} after {what}")
 
-    def _fields(self, line: str) -> list[str]:
+    def _records(self, lines: Iterable[str], width: int | None = None) -> Iterator[list[str]]:
+        for line in lines:
+            self.number += 1
+            if fields := self._fields(line, width):
+                yield fields
+
+    def _fields(self, line: str, width: int | None) -> list[str]:
         for mark in self._comments:
             line = line.partition(mark)[0]
+        words = line.split() if self._remarks else []
+        # Further numbers alone are no remark: they show that a section is out of step.
+        if width and len(words) >= width and not as_numbers(words[width:]):
+            return [word.rstrip(",;") for word in words[:width]]
         return split(line)
 
     def _numbers(self, lines: list[str], indices: Sequence[range], infinite: bool) -> np.ndarray:
@@ -98,18 +106,12 @@ class Lines:
                 if ((found >= least) & (found < beyond) & (found == np.rint(found))).all():
                     self.number += len(lines)
                     return rows
-        records = []
-        for line in lines:
-            self.number += 1
-            if fields := self._fields(line):
-                records.append(self._checked(fields, indices, largest))
-        return np.array(records).reshape(-1, len(indices) + 1)
+        width = len(indices) + 1
+        records = [self._checked(f, indices, largest) for f in self._records(lines, width)]
+        return np.array(records).reshape(-1, width)
 
     def _checked(self, fields: list[str], indices: Sequence[range], largest: float) -> list[float]:
-        try:
-            numbers = [float(field) for field in fields]
-        except ValueError:
-            numbers = []
+        numbers = as_numbers(fields) or []
         if len(numbers) != len(indices) + 1:
             wanted = f"{len(indices) + 1} numbers" if indices else "one number"
             raise self.error(f"expected {wanted}, but found {_shown(fields)}")
@@ -125,6 +127,14 @@ class Lines:
 
 def split(line: str) -> list[str]:
     return line.replace(",", " ").replace(";", " ").split()
+
+
+def as_numbers(fields: Iterable[str]) -> list[float] | None:
+    """None unless all are numbers. Fortran writes an exponent with a D."""
+    try:
+        return [float(field.lower().replace("d", "e")) for field in fields]
+    except ValueError:
+        return None
 
 
 def not_a_coefficient(value: object) -> str:

@@ -1,15 +1,26 @@
 """The formats that list `i j value` below a header. They look alike and mean different things."""
 
 import re
+from collections.abc import Sequence
+from itertools import dropwhile, takewhile
 
 import numpy as np
 
 from ..files import Source
 from ..graphs import Graph
 from .programme import ABSENT, Programme
-from .source import MAX_COEFFICIENT, MAX_TERMS, MAX_VARIABLES, Instance, Lines, not_a_coefficient
+from .source import (
+    MAX_COEFFICIENT,
+    MAX_TERMS,
+    MAX_VARIABLES,
+    Instance,
+    Lines,
+    as_numbers,
+    not_a_coefficient,
+)
 
 OFFSET_COMMENT = re.compile(rb"#[ \t]*ObjectiveOffset[ \t]+(\S+)", re.IGNORECASE)
+SCALING_COMMENT = re.compile(r"\s*[c#]\s*(scale|offset)\s*[:=]\s*(\S+)\s*", re.IGNORECASE)
 MAX_PROBLEMS = 10_000
 
 Entries = tuple[range, np.ndarray, np.ndarray, np.ndarray]
@@ -61,15 +72,51 @@ def read_orlib(source: Source) -> list[Instance]:
 
 def read_qbsolv(source: Source) -> list[Instance]:
     lines, what = Lines(source, comments="cC#"), "`p qubo 0 nodes diagonals couplers`"
-    header = next((f for f in source.text() if f.strip()[:1] not in "cC#"), "").lower().split()
+    header = next(dropwhile(_is_comment, source.text()), "").lower().split()
     lines.record(what)
     if len(header) != 6 or header[:2] != ["p", "qubo"]:
         raise lines.error(f"expected {what}")
     names = range(lines.whole(header[3], "the number of nodes", MAX_VARIABLES, least=1))
     count = sum(lines.whole(field, "the number of entries", MAX_TERMS) for field in header[4:])
-    entries = lines.table(count, "entries", [names, names])
+    i, j, values = lines.table(count, "entries", [names, names])
     lines.end(f"the {count:,} entries that the header promises")
-    return [Instance(Programme.qubo(names, tuple(entries)), None)]
+    # The header bounds the nodes' numbers, as a chip's size does. It does not count them.
+    used = np.zeros(len(names), dtype=bool)
+    used[i] = used[j] = True
+    nodes: Sequence[int] = names
+    if used.any() and not used.all():
+        nodes, position = np.flatnonzero(used).tolist(), np.cumsum(used) - 1
+        i, j = position[i], position[j]
+        source.notes.append(
+            f"uses {len(nodes):,} of its {len(names):,} nodes; the rest are left out"
+        )
+    scale, offset = _scaling(source)
+    constant = [(ABSENT, ABSENT, scale * offset)] if offset else []
+    return [Instance(Programme.qubo(nodes, (i, j, scale * values), *constant), None)]
+
+
+def _scaling(source: Source) -> tuple[float, float]:
+    """From the comments above the header. In bqpjson, a later one of the same name is metadata."""
+    found: dict[str, float] = {}
+    for number, line in enumerate(takewhile(_is_comment, source.text()), 1):
+        if (comment := SCALING_COMMENT.fullmatch(line)) and (value := as_numbers([comment[2]])):
+            if not abs(value[0]) <= MAX_COEFFICIENT:
+                raise source.error(not_a_coefficient(comment[2]), number)
+            found.setdefault(comment[1].lower(), value[0])
+    scale, offset = found.get("scale", 1.0), found.get("offset", 0.0)
+    if scale <= 0:
+        raise source.error(f"the scale in its comments is {scale:g}, but must be positive")
+    if (scale, offset) != (1, 0):
+        source.notes.append(
+            "gives a scale or an offset in its comments, so the objective is "
+            f"{scale:.15g} × ({offset:.15g} + its terms), as in bqpjson"
+        )
+    return scale, offset
+
+
+def _is_comment(line: str) -> bool:
+    """In a qbsolv file. A blank line counts as one."""
+    return line.strip()[:1] in "cC#"
 
 
 def _mirrored(entries: Entries, offset: float = 0.0) -> Programme:

@@ -50,6 +50,7 @@ def test_a_large_file_is_checked_once_until_it_changes(tmp_path, monkeypatch):
     with monkeypatch.context() as patched:
         patched.delattr(finding, "read")
         assert File(path=path).expand() == first
+        assert "holds 2 problems" in first[1].notes()[1]
     path.write_text(TWO_PROBLEMS[:-3])
     with pytest.raises(InputError):
         File(path=path).expand()

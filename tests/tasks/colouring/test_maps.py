@@ -83,6 +83,8 @@ def test_any_edge_list_is_read_and_its_oddities_counted(edges):
     [
         ("g.col", "c comment\r\nP COL 3 2\r\n\r\ne 1 2\r\ne\t2\t3"),
         ("g.col", "p edge 3 4\ne 1 2\ne 2 3\n"),
+        ("g.col", "p edge 3 2\nd 2 L2\nv 0 0\nv 1 0\nv 2 0\nx MAXLENGTH 1\nn 1 5\ne 1 2\ne 2 3\n"),
+        ("g.txt", "c any name\np edge 3 2\ne 1 2\ne 2 3\n"),
         ("G.COL.GZ", gzip.compress(b"p edge 3 2\ne 1 2\ne 2 3\n")),
         ("g.csv.xz", lzma.compress(b"1,2\n2,3\n")),
         ("g.csv", "\ufeffSource;Target;Weight\r\n1;2;0,5\r\n;;\r\n2;3;1\r\n"),
@@ -109,9 +111,23 @@ def test_namibia_is_no_missing_value():
     assert read("from,to\nAO,NA\nNA,ZA\n", "g.csv").names == ["AO", "NA", "ZA"]
 
 
-def test_spellings_that_look_the_same_are_one_region():
-    map_ = read("from,to\nSa\u0303o\u00a0Paulo,a\nS\u00e3o  Paulo,A\n", "g.csv")
-    assert map_.names == ["São Paulo", "a", "A"]
+@pytest.mark.parametrize(
+    "names",
+    [("R²", "R2"), ("Ⅳ", "IV"), ("①", "1"), ("a", "A"), ("1.0", "2.0"), ("x  y", "Sa\u0303o")],
+)
+def test_names_stay_as_typed_and_apart(names):
+    map_ = read("source,target\n{0},{1}\n{1},C\n{0},C\n".format(*names), "g.csv")
+    assert (map_.names, len(map_.borders)) == ([*names, "C"], 3)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("Sa\u0303o", "S\u00e3o"), ("a b", "a\u00a0b"), ("ab", "a\u200bb"), ("7", "7.0")],
+)
+def test_names_that_may_be_one_region_are_neither_merged_nor_split(names):
+    with pytest.raises(InputError, match="one region") as raised:
+        read("source,target\n{},{}\n".format(*names), "g.csv")
+    assert all(ascii(name) in str(raised.value) for name in names)
 
 
 def test_outlines_that_meet_at_a_point_are_not_neighbours_and_namesakes_stay_apart():
@@ -134,6 +150,7 @@ def test_a_corner_on_one_side_only_does_not_hide_a_border():
         ("g.col", "p edge 2 1\ne 0 1", "line 2: .*nodes 1 to 2"),
         ("g.col", "p edge 2 1\ne 1", "line 2: expected 'e NODE NODE'"),
         ("g.col", "p edge 3 3\ne 1 2", "cut short"),
+        ("g.col", "p edge 2 1\ne 1 2\nf 1 3", "line 3: expected 'e NODE NODE'"),
         ("g.col", "p edge 9000000000 0", "1 to 1,000,000"),
         ("g.col.gz", "p edge 2 0", "gzip"),
         ("g.csv", "Land,Nachbar\na,b\nb,c", "regions or column names"),

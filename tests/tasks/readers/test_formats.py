@@ -64,10 +64,16 @@ def test_each_format_means_its_own_formula(saved, q):
     assert_means(saved(".txt", "1\n" + body), "max", single + 2 * pairs)
     assert_means(saved("", "# ObjectiveOffset 7\n" + body), "min", 7 + single + 2 * pairs)
     qbsolv = f"c hello\np qubo 0 {n} 0 {m}\n{listed(q, first=0)}"
-    assert_means(saved("", qbsolv), "min", single + pairs)
-    assert_means(saved(".qubo", qbsolv, maximise=True), "max", single + pairs)
+    unused = ~(q.any(axis=0) | q.any(axis=1)) & q.any()
+    listed_only = (single + pairs)[~x[:, unused].any(axis=1)]
+    assert_means(saved("", qbsolv), "min", listed_only)
+    assert_means(saved(".qubo", qbsolv, maximise=True), "max", listed_only)
+    scaled = f"c scale : 0.5\nc offset : -3\nc offset : 9\nc scale : large\n{qbsolv}"
+    assert_means(saved(".qubo", scaled), "min", 0.5 * (listed_only - 3))
     qplib = f"name\nQBN\nmaximize\n{n}\n{m} # terms\n{listed(q.T)}3\n0\n-2\n1e30\n" + "0\n" * 6
     assert_means(saved("", qplib), "max", (single + pairs) / 2 + 3 * x.sum(axis=1) - 2)
+    wordy = qplib.replace("\n-2\n", "\n-0.2D+1\n").replace("\n", "  2 remarks, unmarked\n")
+    assert_means(saved("", wordy), "max", (single + pairs) / 2 + 3 * x.sum(axis=1) - 2)
     matrix = "\n".join(",".join(map(str, row)) for row in q.T)
     assert_means(saved(".csv", matrix), "min", single + pairs)
 
@@ -118,6 +124,24 @@ def test_a_dimod_model_keeps_its_labels_and_values(saved, vartype):
     with bqm.to_file() as file:
         row = solve(saved("", file.read()), "highs_direct")
     assert (row["objective"], row["solution"]) == (best.energy, best.sample)
+
+
+def test_a_qbsolv_file_has_only_the_nodes_that_it_lists(saved):
+    row = solve(saved(".qubo", "p qubo 0 2048 1 1\n2000 2000 -4\n7 2000 -1\n"), "exact")
+    assert (row["status"], row["objective"], row["solution"]) == ("optimal", -5, {7: 1, 2000: 1})
+
+
+def test_labels_that_print_alike_are_told_apart(saved):
+    labels = [1, "1", "'1'", ("a", 2), "('a', 2)", "b"]
+    bqm = dimod.BQM({v: (-1) ** k for k, v in enumerate(labels)}, {}, 0, "SPIN")
+    with bqm.to_file() as file:
+        task = saved(".bqm", file.read())
+    for problem in task, bqm:
+        solution = solve(problem, "exact")["solution"]
+        assert bqm.energy(solution) == -6
+        shown = {str(name) for name in solution}
+        assert len(shown) == 6
+        assert {"1", "'1'", "b"} < shown
 
 
 def assert_agrees(task, cqm):
