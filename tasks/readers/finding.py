@@ -54,6 +54,6 @@ def outline(path: Path, format: str | None) -> Outline:
 
 
 def _outline(path: Path, format: str | None) -> Outline:
-    instances, meaning, notes = read(path, format)
-    sizes = [len(instance.problem.names) for instance in instances]
-    return Outline(meaning, notes, sizes, instances[0].sense)
+    contents = read(path, format)
+    sizes = [len(instance.problem.names) for instance in contents.instances]
+    return Outline(contents.meaning, contents.notes, sizes, contents.instances[0].sense)

@@ -1,9 +1,10 @@
 """Which format a file is in, and what each format means."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -46,11 +47,15 @@ UNNAMED = Format(
 MAGIC = {dimod_files.BQM_MAGIC: "bqm", dimod_files.CQM_MAGIC: "cqm", matrix.NPY_MAGIC: "npy"}
 
 
-class Contents(NamedTuple):
+@dataclass(frozen=True)
+class Contents:
     instances: list[Instance]
     meaning: str
     """What the file was read as, in words."""
     notes: list[str]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.instances, self.meaning))
 
 
 def read(path: Path, format: str | None = None) -> Contents:
