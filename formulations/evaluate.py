@@ -2,11 +2,10 @@
 
 import dimod
 import numpy as np
-from dimod.sym import Sense
 
+from .bits import terms_of
+from .feasibility import domains_hold, limits, rows_hold
 from .problem import Model, Samples
-
-ROUNDING = 1e-9
 
 
 def evaluate(model: Model, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
@@ -16,41 +15,32 @@ def evaluate(model: Model, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
         low = min(model.vartype.value)
         return model.energies(samples), ((values == low) | (values == 1)).all(axis=1)
 
-    variables = list(model.variables)
-    values = samples.take(variables).astype(float)
-    column = {variable: index for index, variable in enumerate(variables)}
-
-    def value_of(expression: dimod.QuadraticModel) -> np.ndarray:
-        own = list(expression.variables)
-        if not own:
-            return np.full(len(values), expression.offset)
-        return expression.energies((values[:, [column[v] for v in own]], own))
-
-    feasible = _within_domains(model, values)
-    for constraint in model.constraints.values():
-        left = value_of(constraint.lhs)
-        excess = left - constraint.rhs
-        if constraint.sense is Sense.Eq:
-            excess = np.abs(excess)
-        elif constraint.sense is Sense.Ge:
-            excess = -excess
-        if (excess > 0).any():
-            feasible &= excess <= _tolerance(constraint)
-    return value_of(model.objective), feasible
+    values = samples.take(model.variables).astype(float)
+    feasible = _within_domains(model, values) & _within_rows(model, values)
+    return value_of(model.objective, samples), feasible
 
 
-def _tolerance(constraint: dimod.sym.Comparison) -> float:
-    """Room for rounding error, relative to the smallest step that the left side can make."""
-    left = constraint.lhs
-    steps = [abs(bias) for bias in (*left.linear.values(), *left.quadratic.values()) if bias]
-    return max(ROUNDING * min(steps, default=1.0), 1e-14 * (sum(steps) + abs(constraint.rhs)))
+def value_of(expression: dimod.QuadraticModel, samples: Samples) -> np.ndarray:
+    own = list(expression.variables)
+    if not own:
+        return np.full(len(samples.values), expression.offset)
+    return expression.energies((samples.take(own).astype(float), own))
+
+
+def _within_rows(model: dimod.ConstrainedQuadraticModel, values: np.ndarray) -> np.ndarray:
+    column = {variable: index for index, variable in enumerate(model.variables)}
+    entries, ends = [], []
+    for row, constraint in enumerate(model.constraints.values()):
+        ends.append(limits(constraint))
+        entries.append((row, -1, -1, constraint.lhs.offset))
+        for (u, *others), bias in terms_of(constraint.lhs):
+            entries.append((row, column[u], column[others[0]] if others else -1, bias))
+    table = np.reshape(entries, (-1, 4)).T
+    return rows_hold(values, (*table[:3].astype(int), table[3]), *np.reshape(ends, (-1, 2)).T)
 
 
 def _within_domains(model: dimod.ConstrainedQuadraticModel, values: np.ndarray) -> np.ndarray:
     kinds = np.array([model.vartype(v).name for v in model.variables], dtype=str)
     lower = np.array([model.lower_bound(v) for v in model.variables])
     upper = np.array([model.upper_bound(v) for v in model.variables])
-    inside = (values >= lower - ROUNDING) & (values <= upper + ROUNDING)
-    inside &= (kinds == "REAL") | (values == np.rint(values))
-    inside &= (kinds != "SPIN") | (values != 0)
-    return inside.all(axis=1)
+    return domains_hold(values, lower, upper, kinds != "REAL", kinds == "SPIN")
