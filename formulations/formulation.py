@@ -24,7 +24,7 @@ class Formulation(Settings):
 
     topology: Topology = "pegasus"
     """The graph of an eQUBO. A solver that has hardware of its own uses that instead."""
-    topology_size: int | None = Field(None, gt=0, le=MAX_TOPOLOGY_SIZE)
+    topology_size: int | None = Field(default=None, gt=0, le=MAX_TOPOLOGY_SIZE)
     """By default that of the largest machines: Pegasus 16, Zephyr 12, Chimera 16."""
     embedder: Literal["auto", "heuristic", "clique", "task"] = "auto"
     chain_strength: ChainStrength = "safe"
