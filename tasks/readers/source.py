@@ -89,10 +89,12 @@ class Lines:
     def _fields(self, line: str, width: int | None) -> list[str]:
         for mark in self._comments:
             line = line.partition(mark)[0]
-        words = line.split() if self._remarks else []
-        # Further numbers alone are no remark: they show that a section is out of step.
-        if width and len(words) >= width and not as_numbers(words[width:]):
-            return [word.rstrip(",;") for word in words[:width]]
+        if self._remarks and width:
+            words = [word for part in line.split() if (word := part.strip(",;"))]
+            further = as_numbers(words[width:])
+            # Numbers alone are no remark: they show that a section is out of step.
+            if len(words) >= width and not (further and np.isfinite(further).all()):
+                return words[:width]
         return split(line)
 
     def _numbers(self, lines: list[str], indices: Sequence[range], infinite: bool) -> np.ndarray:

@@ -73,6 +73,7 @@ def test_each_format_means_its_own_formula(saved, q):
     qplib = f"name\nQBN\nmaximize\n{n}\n{m} # terms\n{listed(q.T)}3\n0\n-2\n1e30\n" + "0\n" * 6
     assert_means(saved("", qplib), "max", (single + pairs) / 2 + 3 * x.sum(axis=1) - 2)
     wordy = qplib.replace("\n-2\n", "\n-0.2D+1\n").replace("\n", "  2 remarks, unmarked\n")
+    wordy = wordy.replace("1e30", "1e30 infinity\n,,\n#")
     assert_means(saved("", wordy), "max", (single + pairs) / 2 + 3 * x.sum(axis=1) - 2)
     matrix = "\n".join(",".join(map(str, row)) for row in q.T)
     assert_means(saved(".csv", matrix), "min", single + pairs)
