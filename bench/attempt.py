@@ -72,7 +72,7 @@ class Attempt:
         problem = self.formulate()
         task = self.forms.task
         if isinstance(task, IterativeTask) and self.cell.formulation.name != "native":
-            result = Result(answers=task.iterate(self.sampler(), self.cell.solver_seed))
+            result = self._iterate(task, problem)
         else:
             result = self._solve(problem, self.job())
         self._begin("verify")
@@ -84,6 +84,8 @@ class Attempt:
 
     def formulate(self) -> Problem:
         self._begin("formulate")
+        if device := self.cell.solver.plugin.device_name():
+            self.row["device"] = device
         formulation = self.cell.formulation
         hardware = self.cell.solver.plugin.hardware() if formulation.name == "equbo" else None
         self.row["sense"] = self.forms.task.sense
@@ -123,6 +125,9 @@ class Attempt:
 
         return sample
 
+    def _iterate(self, task: IterativeTask, typical: Problem) -> Result:
+        return Result(answers=task.iterate(self.sampler(), self.cell.solver_seed))
+
     def _begin(self, stage: str, seconds: float | None = None) -> None:
         self._stage = stage
         self.announce(stage, seconds or self.options.setup_limit, self.row)
@@ -131,18 +136,27 @@ class Attempt:
         self.row[column] = self.row.get(column, 0.0) + seconds
 
     def _solve(self, problem: Problem, job: Job) -> Result:
-        solver = self.cell.solver.plugin
+        return self._timed(self._prepare(problem), problem, job)
+
+    def _prepare(self, problem: Problem) -> Any:
         self._begin("prepare")
         if isinstance(problem.model, Model):  # a copy, since the solver may change it
             problem = replace(problem, model=deepcopy(problem.model))
         started = time.perf_counter()
-        prepared = solver.prepare(problem)
+        prepared = self.cell.solver.plugin.prepare(problem)
         self._add("prepare_s", time.perf_counter() - started)
+        return prepared
 
+    def _timed(self, prepared: Any, problem: Problem, job: Job) -> Result:
+        solver = self.cell.solver.plugin
         self._begin("solve", job.time_limit + solver.grace_s)
         cpu_before, preempted_before = _usage()
         started = time.perf_counter()
-        result = _resolved(solver.solve(prepared, job))
+        try:
+            result = _resolved(solver.solve(prepared, job))
+        except Exception as error:
+            self._keep_facts(getattr(error, "facts", {}), problem)  # what was bought until then
+            raise
         wall = time.perf_counter() - started
         cpu_after, preempted_after = _usage()
 
@@ -156,7 +170,7 @@ class Attempt:
             self._add("host_s", wall)
         waited = preempted_after > preempted_before and wall > 1.25 * cpu + 0.005
         late = result.device_s is None and is_late(wall, job.time_limit)
-        self.row["timed_out"] = result.timed_out or late
+        self.row["timed_out"] = result.timed_out or late or self.row.get("timed_out", False)
         self.row["contended"] = waited and result.device_s is None
         self._keep_facts(result.facts, problem)
         return result

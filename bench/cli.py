@@ -206,11 +206,11 @@ def main() -> None:
     try:
         app(prog_name="annealbench")
     except InputError as error:
-        _fail(str(error), 2)
+        _fail(error, 2)
     except OSError as error:
-        _fail(str(error), 1)
+        _fail(error, 1)
 
 
-def _fail(message: str, status: int) -> None:
-    print(f"Error: {message}", file=sys.stderr)
+def _fail(error: Exception, status: int) -> None:
+    print(f"Error: {str(error).strip() or type(error).__name__}", file=sys.stderr)
     sys.exit(status)

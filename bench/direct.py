@@ -1,5 +1,8 @@
-"""One solve in this process, with no store: for a single instance, a model, or an estimator."""
+"""One solve, with no store: for a single instance, a model, or an estimator."""
 
+import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -7,13 +10,14 @@ import numpy as np
 
 from ..formulations.errors import InputError
 from ..formulations.formulation import Formulation
-from ..formulations.problem import Model, Weights
-from ..solvers.base import Solver
-from ..tasks.base import Sampler, Task
+from ..formulations.problem import Model, Problem, Weights
+from ..solvers.base import Job, Result, Solver
+from ..tasks.base import IterativeTask, Sampler, Task
 from .attempt import Attempt
 from .cell import Cell, Named
 from .forms import Forms
 from .hardware import check_topologies
+from .held import Allow, Overdue, call_held
 from .options import Options, Terms
 from .plugins import choose, create, possible_forms
 from .store import Row
@@ -32,6 +36,56 @@ class GivenModel(Task):
         return self.sufficient
 
 
+class HeldAttempt(Attempt):
+    """Its solves run in a copy of this process, which is killed if they overrun.
+
+    Everything else runs here, so that what is imported, built and compiled serves later attempts.
+    """
+
+    _in_copy = False
+
+    def _iterate(self, task: IterativeTask, typical: Problem) -> Result:
+        """One copy for all the calls."""
+        iterate = partial(super()._iterate, task, typical)
+        if self._keeps_time(typical):
+            return iterate()
+        self._prepare(typical)
+        return self._held(iterate)
+
+    def _timed(self, prepared: Any, problem: Problem, job: Job) -> Result:
+        timed = partial(super()._timed, prepared, problem, job)
+        return timed() if self._in_copy or self._keeps_time(problem) else self._held(timed)
+
+    def _keeps_time(self, problem: Problem) -> bool:
+        """A class's word does not cover the `solve` of a subclass."""
+        solver = self.cell.solver.plugin
+        author = next(kind for kind in type(solver).__mro__ if "keeps_time" in vars(kind))
+        return type(solver).solve is author.solve and solver.keeps_time(problem)
+
+    def _held(self, work: Callable[[], Result]) -> Result:
+        def in_copy(allow: Allow) -> tuple[Result, Row, float]:
+            self._in_copy = True
+            self.announce = lambda stage, seconds, row: allow(
+                seconds if stage == "solve" else math.inf, row
+            )
+            result = work()
+            if result.samples is not None:
+                result.samples.info.clear()  # it may hold anything
+            return result, self.row, self._solver_s
+
+        try:
+            result, self.row, self._solver_s = call_held(in_copy)
+        except Overdue as overdue:
+            self.row = overdue.note
+            self._add("wall_s", overdue.seconds)
+            self._solver_s = math.inf
+            limit = self.cell.terms.time_limit
+            raise TimeoutError(
+                f"the solver overran the time limit of {limit:g} s, and was stopped with no answer"
+            ) from None
+        return result
+
+
 def solve(problem: Task | Model, solver: Any = "sa", formulation: Any = None, **terms: Any) -> Row:
     """Solve a dimod model or a task, and return the row with its `solution`.
 
@@ -44,8 +98,15 @@ def solve(problem: Task | Model, solver: Any = "sa", formulation: Any = None, **
         from .budget import check_attempt
 
         check_attempt(attempt)
-    attempt.run()
+    try:
+        attempt.run()
+    except TimeoutError as error:
+        attempt.row |= {"status": "timeout", "timed_out": True, "feasible": False}
+        attempt.row["message"] = str(error) or "the solver ran out of time"
     answers = attempt.details.get("answers")
+    if attempt.row["status"] == "infeasible":  # the least bad state of a penalty model is no answer
+        answers, attempt.row["objective"] = None, None
+        attempt.row.pop("bound", None)
     solution = {} if answers is None else task.solution(answers[0])
     names = {"solver": attempt.cell.solver.name, "formulation": attempt.cell.formulation.name}
     row = {"objective": None, "timing": attempt.cell.solver.plugin.timing} | attempt.row | names
@@ -55,9 +116,14 @@ def solve(problem: Task | Model, solver: Any = "sa", formulation: Any = None, **
     return plain | {"solution": solution}
 
 
-def sampler(solver: Any = "sa", sufficient: Weights = None, **terms: Any) -> Sampler:
-    """A function from a model to the solver's reads of it. `sufficient` is as in `to_qubo`."""
-    return direct_attempt(GivenModel(given=None, sufficient=sufficient), solver, **terms).sampler()
+def sampler(solver: Any = "sa", **terms: Any) -> Sampler:
+    """A function from a model to the solver's reads of it."""
+    return sampling(solver, **terms).sampler()
+
+
+def sampling(solver: Any = "sa", sufficient: Weights = None, **terms: Any) -> Attempt:
+    """An attempt whose `sampler()` takes any model. `sufficient` is as in `to_qubo`."""
+    return direct_attempt(GivenModel(given=None, sufficient=sufficient), solver, **terms)
 
 
 def direct_attempt(task: Task, solver: Any, formulation: Any = None, **terms: Any) -> Attempt:
@@ -78,9 +144,8 @@ def direct_attempt(task: Task, solver: Any, formulation: Any = None, **terms: An
     instance = Named("", task, identity=uuid4().hex)
     cell = Cell(instance, Named(choice.name, adapter), form, create(Terms, terms, "solve"))
     check_topologies([cell])
-    if not adapter.paid:
-        return Attempt(cell, Forms(task), options)
+    if adapter.paid:  # never killed, which could lose the receipt for a problem just sent
+        from .budget import scratch_store
 
-    from .budget import scratch_store
-
-    return Attempt(cell, Forms(task), options, scratch_store())
+        return Attempt(cell, Forms(task), options, scratch_store())
+    return HeldAttempt(cell, Forms(task), options)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import dimod
-import yaml
 
 from ..formulations.errors import InputError, Unsupported
 from ..formulations.problem import Model
@@ -17,7 +16,7 @@ from ..tasks.readers import plain_suffix, read
 from ..tasks.readers.lp import SENSE
 from . import direct
 from .options import Terms
-from .plugins import choose, create
+from .plugins import Sweep, choose, create
 from .solve_output import note
 from .store import Row
 
@@ -26,6 +25,7 @@ ENUMERABLE = 28
 """Variables whose states can all be tried in a moment."""
 LARGE = 50_000
 """Variables beyond which the default reads and sweeps would not fit the default time limit."""
+PROVEN = ("optimal", "infeasible")
 FILL_TIME = {"fill_time": True}
 
 
@@ -89,11 +89,21 @@ def _grouped(settings: Sequence[str]) -> dict[str, dict[str, Any]]:
         group, _, name = ("formulation.name" if key == "formulation" else key).rpartition(".")
         if (group or "solver") not in groups:
             raise InputError(f"{key}: parameters are for the {', '.join(groups)}, not {group}")
-        try:
-            groups[group or "solver"][name] = yaml.safe_load(text)
-        except yaml.YAMLError:
-            raise InputError(f"cannot read the value in {setting!r}") from None
+        groups[group or "solver"][name] = _value(key, text)
     return groups
+
+
+def _value(key: str, text: str) -> Any:
+    """As `run` reads it."""
+    from .config import parse  # Hydra is slow to import
+
+    if not text:
+        raise InputError(f"{key}= has no value; leave no space after the =")
+    if isinstance(value := parse([f"value={text}"], {}).keys["value"], Sweep):
+        raise InputError(
+            f"{key}={text} is a sweep, which is for `annealbench run`; write a list as [a,b]"
+        )
+    return value
 
 
 def _solver(name: str, parameters: Mapping[str, Any], fill_time: bool) -> dict[str, Any]:
@@ -148,21 +158,23 @@ def _solve_by_default(task: File, terms: dict[str, Any]) -> Row:
         except Unsupported as error:
             note(f"It cannot take this model: {error}.")
             continue
-        if rows[-1]["status"] in ("optimal", "infeasible") or (suffices and rows[-1]["feasible"]):
+        if rows[-1]["status"] in PROVEN or (suffices and rows[-1]["feasible"]):
             break
     if not rows:
         raise InputError("no default solver can take this model")
 
-    def cost(row: Row) -> tuple[bool, float, bool]:
-        sign = 1 if task.sense == "min" else -1
-        return not row["feasible"], sign * (row["objective"] or 0), row["status"] != "optimal"
+    def cost(row: Row) -> tuple[bool, bool, float, bool]:
+        value = (1 if task.sense == "min" else -1) * (row["objective"] or 0)
+        return not row["feasible"], row["status"] != "infeasible", value, row["status"] != "optimal"
 
-    bounds = {"bound": next((row["bound"] for row in rows if "bound" in row), None)}
-    return min(rows, key=cost) | bounds | {name: _total(rows, name) for name in ("wall_s", "cpu_s")}
+    best = min(rows, key=cost)
+    if best["status"] != "infeasible":
+        best["bound"] = next((row["bound"] for row in rows if "bound" in row), None)
+    return best | {name: _total(rows, name) for name in ("wall_s", "cpu_s")}
 
 
 def _total(rows: list[Row], column: str) -> float:
-    return sum(row[column] for row in rows)
+    return sum(row.get(column, 0.0) for row in rows)
 
 
 def _choices(model: Model, timed: bool) -> list[_Choice]:

@@ -1,6 +1,5 @@
 """What `annealbench solve` prints and saves."""
 
-import ctypes
 import json
 import os
 import sys
@@ -12,6 +11,7 @@ from typing import Any
 
 from ..formulations.errors import InputError, Unsupported
 from .attempt import STATUS_OF_ERROR
+from .held import flush_output
 from .store import Row
 
 ALWAYS = ("objective", "sense", "status", "feasible", "wall_s")
@@ -33,7 +33,7 @@ def answer(solve: Callable[[], Row], as_json: bool, output: Path | None) -> str:
         row = _outcome(solve)
     result = {key: _plain(row.get(key)) for key in ALWAYS}
     result |= {key: _plain(row[key]) for key in WHERE_KNOWN if row.get(key) is not None}
-    result["solution"] = {str(name): value for name, value in row.get("solution", {}).items()}
+    result["solution"] = _by_name(row.get("solution", {}))
     print(json.dumps(result) if as_json else _summary(result))
     if output:
         output.write_text(json.dumps(result) + "\n")
@@ -56,15 +56,15 @@ def _outcome(solve: Callable[[], Row]) -> Row:
     except InputError:
         raise
     except Unsupported as error:
-        raise InputError(f"the solver cannot take this problem: {error}") from None
+        raise InputError(f"the solver cannot take this problem: {_worded(error)}") from None
     except Exception as error:
         status = next(
             (s for kind, s in STATUS_OF_ERROR.items() if isinstance(error, kind)), "error"
         )
         if status == "error":
-            note(f"The solver failed: {type(error).__name__}: {error}")
-            note("".join(traceback.format_tb(error.__traceback__)[-3:]))
-        return {"status": status, "feasible": False, "message": str(error)}
+            note("The solver failed:")
+            note("".join(traceback.format_exception(error, limit=-3, chain=False)[1:]))
+        return {"status": status, "feasible": False, "message": _worded(error)}
 
 
 @contextmanager
@@ -77,10 +77,19 @@ def _printing_to_stderr() -> Iterator[None]:
         with redirect_stdout(sys.stderr):
             yield
     finally:
-        sys.stdout.flush()
-        ctypes.CDLL(None).fflush(None)
+        flush_output()
         os.dup2(saved, 1)
         os.close(saved)
+
+
+def _worded(error: Exception) -> str:
+    return str(error).strip() or type(error).__name__
+
+
+def _by_name(solution: dict[Any, Any]) -> dict[str, Any]:
+    """JSON's keys are text, in which such labels as 1 and "1" must stay apart."""
+    spell = str if len(set(map(str, solution))) == len(solution) else repr
+    return {spell(label): value for label, value in solution.items()}
 
 
 def _plain(value: Any) -> Any:

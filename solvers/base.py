@@ -5,10 +5,11 @@ from __future__ import annotations
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import dimod
 import numpy as np
+from pydantic import AfterValidator, PositiveInt
 
 from ..formulations.formulation import Form
 from ..formulations.problem import Problem
@@ -16,6 +17,18 @@ from ..formulations.settings import Settings
 
 if TYPE_CHECKING:
     import networkx as nx
+
+MAX_COUNT = 10**9
+"""Of reads, sweeps or restarts."""
+
+
+def within_limit(count: int) -> int:
+    if count > MAX_COUNT:
+        raise ValueError(f"the limit is {MAX_COUNT:,}")
+    return count
+
+
+Count = Annotated[PositiveInt, AfterValidator(within_limit)]
 
 
 @dataclass(frozen=True)
@@ -87,6 +100,10 @@ class Solver(Settings):
         """The graph that its eQUBOs must fit, if it has one."""
         return None
 
+    def device_name(self) -> str | None:
+        """The name of the machine that it solves on, if that is not this one."""
+        return None
+
     def cost(self, problem: Problem, job: Job) -> dict[str, float]:
         """For a paid solver, the seconds by kind that this solve would add to the bill."""
         return {}
@@ -94,6 +111,10 @@ class Solver(Settings):
     @property
     def paid(self) -> bool:
         return type(self).cost is not Solver.cost
+
+    def keeps_time(self, problem: Problem) -> bool:
+        """Whether `solve` surely stops at the limit and at Ctrl-C, and so needs no own process."""
+        return False
 
     def prepare(self, problem: Problem) -> Any:
         """Import, compile and translate, before the clock starts. `solve` gets the result."""

@@ -5,10 +5,10 @@ from importlib import import_module
 from typing import Any, ClassVar, Self
 
 import dimod
-from pydantic import PositiveFloat, PositiveInt, model_validator
+from pydantic import PositiveFloat, model_validator
 
 from ..formulations.problem import Problem
-from .base import Job, Result, Solver
+from .base import Count, Job, Result, Solver
 
 _LARGE = 100_000
 """Past about this many variables, a model gets fewer reads by default."""
@@ -20,8 +20,8 @@ class Compiled(Solver):
     default_reads: ClassVar[int]
     libraries: ClassVar[tuple[str, ...]] = ("numba", "numpy")
 
-    num_reads: PositiveInt | None = None
-    num_sweeps: PositiveInt | None = None
+    num_reads: Count | None = None
+    num_sweeps: Count | None = None
     beta_range: tuple[PositiveFloat, PositiveFloat] | None = None
     """The hottest and coldest inverse temperature. By default they come from the model."""
 
@@ -34,6 +34,9 @@ class Compiled(Solver):
         sampler = getattr(import_module(__package__), self.sampler)()
         sampler.warm_up(problem.model)
         return sampler, problem.model
+
+    def keeps_time(self, problem: Problem) -> bool:
+        return True
 
     def solve(self, model: Any, job: Job) -> Result:
         sampler, bqm = model

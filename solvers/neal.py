@@ -1,23 +1,32 @@
 """D-Wave's simulated annealer."""
 
 import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import dimod
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import PositiveFloat
 
 from ..formulations.problem import Problem
-from .base import Job, Result, Solver
+from .base import Count, Job, Result, Solver
 from .batches import sample_in_batches
+
+_MOST_BETAS = 10**7
 
 
 class Neal(Solver):
     libraries = ("dwave-samplers",)
 
-    num_reads: PositiveInt = 500
-    num_sweeps: PositiveInt = 1000
+    num_reads: Count = 500
+    num_sweeps: Count = 1000
     beta_range: tuple[PositiveFloat, PositiveFloat] | None = None
     beta_schedule_type: Literal["geometric", "linear"] = "geometric"
+
+    def keeps_time(self, problem: Problem) -> bool:
+        """It hears of Ctrl-C only between batches, so all of them must take but a moment."""
+        return self.num_reads * (self.num_sweeps + 100) * _sweep_seconds(problem.model) < 2
 
     def prepare(self, problem: Problem) -> dimod.BinaryQuadraticModel:
         import neal  # noqa: F401
@@ -30,7 +39,7 @@ class Neal(Solver):
         if not model.num_variables:  # which neal cannot take
             return Result(dimod.SampleSet.from_samples_bqm([{}] * self.num_reads, model))
         deadline = time.perf_counter() + job.time_limit
-        options = self.model_dump(exclude={"num_reads"})
+        options = self.model_dump(exclude={"num_reads", "num_sweeps"})
         if job.boltzmann:
             options |= {
                 "beta_range": (1, 1),
@@ -40,16 +49,48 @@ class Neal(Solver):
         elif self.beta_range is None:
             options["beta_range"] = _default_beta_range(model)
 
-        def draw(reads: int, seed: int) -> dimod.SampleSet:
+        def anneal(sweeps: int, reads: int = 1, seed: int = job.seed) -> dimod.SampleSet:
+            per_beta = -(-sweeps // _MOST_BETAS)
             return SimulatedAnnealingSampler().sample(
                 model,
                 num_reads=reads,
+                num_sweeps=sweeps - sweeps % per_beta,
+                num_sweeps_per_beta=per_beta,
                 seed=seed,
                 interrupt_function=lambda: time.perf_counter() > deadline,
                 **options,
             )
 
-        return sample_in_batches(draw, self.num_reads, job)
+        sweeps, trial = self._sweeps_that_fit(anneal, model, deadline)
+        if trial is not None and not sweeps:
+            return Result(trial, timed_out=True)
+        rest = replace(job, time_limit=deadline - time.perf_counter())
+        result = sample_in_batches(partial(anneal, sweeps), self.num_reads, rest)
+        return replace(result, timed_out=result.timed_out or sweeps < self.num_sweeps)
+
+    def _sweeps_that_fit(
+        self, anneal: Callable[[int], dimod.SampleSet], model: dimod.BQM, deadline: float
+    ) -> tuple[int, dimod.SampleSet | None]:
+        """neal cannot stop within a read, so one that might not fit is first timed in short.
+
+        Returns the sweeps and the last trial. No sweeps fit if that trial cannot be bettered.
+        """
+        sweeps = max(1, int((deadline - time.perf_counter()) / _sweep_seconds(model)))
+        if sweeps >= self.num_sweeps:
+            return self.num_sweeps, None
+        sweeps = -(-sweeps // 10)
+        while True:
+            began = time.perf_counter()
+            trial, ended = anneal(sweeps), time.perf_counter()
+            fitting = int(0.9 * sweeps * (deadline - ended) / (ended - began))
+            if fitting >= self.num_sweeps or fitting < 10 * sweeps:
+                return min(fitting, self.num_sweeps) if fitting > sweeps else 0, trial
+            sweeps = fitting // 5  # a longer trial tells the sweeps from the fixed costs
+
+
+def _sweep_seconds(model: dimod.BinaryQuadraticModel) -> float:
+    """More than a sweep takes."""
+    return 3e-8 * (1 + model.num_variables + model.num_interactions)
 
 
 def _default_beta_range(model: dimod.BinaryQuadraticModel) -> tuple[float, float]:

@@ -1,18 +1,33 @@
 """Uniform guessing: the baseline that every solver must beat."""
 
+import time
+
 import dimod
 import numpy as np
-from pydantic import PositiveInt
 
-from .base import Job, Solver
+from ..formulations.problem import Problem
+from .base import Count, Job, Result, Solver
+
+_VALUES_AT_ONCE = 10**6
 
 
 class Random(Solver):
-    num_reads: PositiveInt = 500
+    num_reads: Count = 500
 
-    def solve(self, model: dimod.BinaryQuadraticModel, job: Job) -> dimod.SampleSet:
+    def keeps_time(self, problem: Problem) -> bool:
+        return True
+
+    def solve(self, model: dimod.BinaryQuadraticModel, job: Job) -> Result:
+        deadline = time.perf_counter() + job.time_limit
         values = np.array(sorted(model.vartype.value), dtype=np.int8)
-        guesses = np.random.default_rng(job.seed).choice(values, (self.num_reads, len(model)))
-        samples = guesses, model.variables
-        energies = model.energies(samples)
-        return dimod.SampleSet.from_samples(samples, model.vartype, energies, sort_labels=False)
+        random, batches, left = np.random.default_rng(job.seed), [], self.num_reads
+        at_once = 1 + _VALUES_AT_ONCE // (1 + len(model) + model.num_interactions // 10)
+        while left and not (batches and time.perf_counter() > deadline):
+            guesses = random.choice(values, (min(left, at_once), len(model)))
+            batches.append((guesses, model.energies((guesses, model.variables))))
+            left -= len(guesses)
+        guesses, energies = map(np.concatenate, zip(*batches, strict=True))
+        samples = dimod.SampleSet.from_samples(
+            (guesses, model.variables), model.vartype, energies, sort_labels=False
+        )
+        return Result(samples, timed_out=left > 0)

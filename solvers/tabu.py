@@ -3,13 +3,14 @@
 import math
 import time
 from dataclasses import replace
+from typing import Annotated
 
 import dimod
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import AfterValidator, NonNegativeInt
 
 from ..formulations.errors import Unsupported
 from ..formulations.problem import Problem
-from .base import Job, Result, Solver
+from .base import Count, Job, Result, Solver, within_limit
 from .batches import sample_in_batches
 
 MAX_VARIABLES = 5000
@@ -20,8 +21,8 @@ class Tabu(Solver):
 
     libraries = ("dwave-samplers",)
 
-    num_reads: PositiveInt = 20
-    num_restarts: NonNegativeInt = 3
+    num_reads: Count = 20
+    num_restarts: Annotated[NonNegativeInt, AfterValidator(within_limit)] = 3
     """Perturbed restarts within each read."""
     tenure: NonNegativeInt | None = None
     """Moves for which a flip stays forbidden. By default a quarter of the variables, up to 20."""

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ...tasks.feature_selection.information import binned, check_size, information, label_codes
 from ...tasks.feature_selection.subsets import Subsets
 from ...tasks.feature_selection.task import Criterion
-from ..direct import sampler
+from ..direct import sampling
 from ..plugins import create
 
 POLISHED_READS = 32
@@ -31,6 +31,7 @@ class QuboFeatureSelector(SelectorMixin, BaseEstimator):
         support_: Whether each feature is kept.
         scores_: Each feature's mutual information with the target, in bits.
         information_: I(Xⱼ; Y | Xᵢ) at [i, j], with `scores_` on the diagonal.
+        timed_out_: Whether the time limit cut the search short.
     """
 
     def __init__(
@@ -63,8 +64,9 @@ class QuboFeatureSelector(SelectorMixin, BaseEstimator):
 
         subsets = Subsets(self.information_, criterion.k)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        sample = sampler(self.solver, subsets.penalty, seed=seed, time_limit=self.time_limit)
-        reads = np.unique(sample(subsets.model()).take(range(X.shape[1])), axis=0)
+        attempt = sampling(self.solver, subsets.penalty, seed=seed, time_limit=self.time_limit)
+        reads = np.unique(attempt.sampler()(subsets.model()).take(range(X.shape[1])), axis=0)
+        self.timed_out_ = attempt.row["timed_out"]
         # A noisy solver may return the wrong number of features.
         resized = np.array([subsets.greedy(read) for read in reads])
         # A swap is two flips with the penalty between them, which a cold annealer cannot make.

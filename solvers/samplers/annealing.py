@@ -13,12 +13,11 @@ from ..kernels.block import Block, random_moves
 from ..kernels.lanes import LANES
 from ..kernels.model import STRICT, Model, Weights
 from .running import CompiledSampler, Run, sweep_seconds
-from .schedules import Freezing, between, checked, whole_number
+from .schedules import MOST_STEPS, Freezing, Steps, between, checked, whole_number
 from .warm_up import warm_up
 
 DEFAULT_SWEEPS = 1000
 _SWEEPS_PER_VARIABLE = 40
-_LONGEST_CHOSEN = 2**20
 _LOOSE = 0.05
 """The rounding error, in temperatures, that is allowed while a read is still far from its end."""
 
@@ -76,13 +75,15 @@ class AnnealingSampler(CompiledSampler, dimod.Initialized):
         schedule = _Schedule(
             model, beta_range, beta_schedule_type, beta_schedule, num_sweeps_per_beta
         )
+        if num_reads is not None:
+            num_reads = whole_number("num_reads", num_reads, 1)
         starts = None
         if initial_states is not None or initial_states_generator != "random":
             starts = self._starts(run, bqm, initial_states, initial_states_generator, num_reads)
             num_reads = starts.shape[1]
 
-        def anneal(reads: int, betas: np.ndarray, per_block: int = LANES) -> None:
-            weights_at = _precision(model, betas)
+        def anneal(reads: int, betas: Steps, per_block: int = LANES) -> None:
+            weights_at = _precision(model, betas.values)
 
             def work(some: range, source: np.random.Generator, needed: bool) -> np.ndarray | None:
                 if starts is None:
@@ -104,9 +105,9 @@ class AnnealingSampler(CompiledSampler, dimod.Initialized):
             betas = _fill_time(run, schedule, anneal, lengthen=beta is None)
         else:
             betas = schedule.betas(num_sweeps)
-            anneal(whole_number("num_reads", 1 if num_reads is None else num_reads, 1), betas)
+            anneal(num_reads or 1, betas)
         return run.sampleset(
-            beta_range=betas[[0, -1]].tolist() if len(betas) else beta_range,
+            beta_range=betas.values[[0, -1]].tolist() if len(betas) else beta_range,
             beta_schedule_type=schedule.shape,
             num_sweeps=len(betas),
         )
@@ -143,24 +144,27 @@ class _Schedule:
         self._range = beta_range
         self._freezing = cache(lambda: Freezing(model))
 
-    def betas(self, sweeps: int | None) -> np.ndarray:
+    def betas(self, sweeps: int | None) -> Steps:
         if self._custom is not None:
             if sweeps not in (None, len(self._custom) * self.repeats):
                 raise InputError("num_sweeps disagrees with the length of beta_schedule")
             if self._range is not None and list(self._range) != list(self._custom[[0, -1]]):
                 raise InputError("beta_range disagrees with the ends of beta_schedule")
-            return self._custom.repeat(self.repeats)
+            return Steps(
+                self._custom, whole_number("num_sweeps", len(self._custom) * self.repeats, 0)
+            )
         sweeps = whole_number("num_sweeps", DEFAULT_SWEEPS if sweeps is None else sweeps, 0)
         count, rest = divmod(sweeps, self.repeats)
         if rest:
             raise InputError("num_sweeps must be a multiple of num_sweeps_per_beta")
+        count = min(count, MOST_STEPS)
         if self._range is not None:
             betas = between(self._range, count, self.shape)
         elif self.shape == "adaptive":
             betas = self._freezing().anneal(count)
         else:
             betas = between(self._freezing().betas(2), count, self.shape)
-        return betas.repeat(self.repeats)
+        return Steps(betas, sweeps)
 
 
 def _precision(model: Model, betas: np.ndarray) -> Callable[[float], Weights]:
@@ -170,15 +174,15 @@ def _precision(model: Model, betas: np.ndarray) -> Callable[[float], Weights]:
 
 
 def _fill_time(
-    run: Run, schedule: _Schedule, anneal: Callable[[int, np.ndarray, int], None], lengthen: bool
-) -> np.ndarray:
+    run: Run, schedule: _Schedule, anneal: Callable[[int, Steps, int], None], lengthen: bool
+) -> Steps:
     """Rounds of anneals, each of which times the next. Returns the longest schedule."""
     size = run.model.size
     affordable = run.seconds_left / sweep_seconds(run.model)
     # A large model gains more from one long read than from the best of 64 short ones.
     width = LANES if affordable > max(size, DEFAULT_SWEEPS) or not lengthen else 1
     count = int(np.clip(affordable / 50, 10, DEFAULT_SWEEPS)) if lengthen else DEFAULT_SWEEPS
-    longest = np.empty(0)
+    longest = Steps(np.empty(0), 0)
     while True:
         betas = schedule.betas(-(-count // schedule.repeats) * schedule.repeats)
         longest = max(longest, betas, key=len)
@@ -191,4 +195,4 @@ def _fill_time(
         if lengthen:
             # A small model gains more from restarts, up to a number of reads that is easy to keep.
             wanted = max(count, _SWEEPS_PER_VARIABLE * size, affordable / 32)
-            count = int(min(wanted, affordable, _LONGEST_CHOSEN))
+            count = int(min(wanted, affordable, MOST_STEPS))

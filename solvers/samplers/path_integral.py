@@ -12,7 +12,7 @@ from ..kernels.model import Model, Weights
 from ..kernels.path_integral import anneal_paths
 from ..kernels.variates import STEP, new_generator
 from .running import CompiledSampler, Run
-from .schedules import Freezing, between, checked, whole_number
+from .schedules import MOST_STEPS, Freezing, Steps, between, checked, whole_number
 from .warm_up import warm_up
 
 DEFAULT_SWEEPS = 200
@@ -51,7 +51,7 @@ class PathIntegralSampler(CompiledSampler):
             whole_number("num_slices", num_slices, 2),
         )
         run = Run(bqm, seed, num_threads, time_limit)
-        problem, transverse = _schedules(
+        sweeps, problem, transverse = _schedules(
             run.model, num_sweeps, slices, beta_range, problem_schedule, transverse_schedule
         )
         weights = run.model.weights(problem.max())
@@ -61,13 +61,14 @@ class PathIntegralSampler(CompiledSampler):
         def work(some: range, source: np.random.Generator, needed: bool) -> np.ndarray | None:
             paths = _straight_paths(weights, source, slices, len(some))
             generator, reached = new_generator(source, heat_bath=True), 0
-            for stretch in run.stretches(len(scales), needed, weight=2 * slices):
-                anneal_paths(weights.graph, *paths, generator, scales[stretch], bonds[stretch])
+            for stretch in run.stretches(sweeps, needed, weight=2 * slices):
+                now = (Steps(values, sweeps)[stretch] for values in (scales, bonds))
+                anneal_paths(weights.graph, *paths, generator, *now)
                 reached = stretch.stop
-            return paths[0][0, :, : len(some)] if reached == len(scales) else None
+            return paths[0][0, :, : len(some)] if reached == sweeps else None
 
         run.draw(work, reads, LANES)
-        return run.sampleset(num_sweeps=len(scales), num_slices=slices)
+        return run.sampleset(num_sweeps=sweeps, num_slices=slices)
 
     def warm_up(self, bqm: dimod.BinaryQuadraticModel) -> None:
         def run(weights: Weights) -> None:
@@ -96,18 +97,19 @@ def _schedules(
     beta_range: Sequence[float] | None,
     problem: Sequence[float] | np.ndarray | None,
     transverse: Sequence[float] | np.ndarray | None,
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[int, np.ndarray, np.ndarray]:
     if problem is not None and beta_range is not None:
         raise InputError("give beta_range or problem_schedule, not both")
     lengths = {len(given) for given in (problem, transverse) if given is not None}
     lengths |= set() if sweeps is None else {sweeps}
     if len(lengths) > 1:
         raise InputError("num_sweeps and the lengths of the schedules must agree")
-    count = whole_number("num_sweeps", max(lengths, default=DEFAULT_SWEEPS), 1)
+    sweeps = whole_number("num_sweeps", max(lengths, default=DEFAULT_SWEEPS), 1)
+    count = min(sweeps, MOST_STEPS)
     if beta_range is not None:
         problem = between(beta_range, count, "geometric")
     elif problem is None:
         problem = slices / 2 * Freezing(model).anneal(count)
     if transverse is None:
         transverse = np.linspace(0, slices, count)[::-1]
-    return checked("problem_schedule", problem), checked("transverse_schedule", transverse)
+    return sweeps, checked("problem_schedule", problem), checked("transverse_schedule", transverse)

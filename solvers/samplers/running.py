@@ -57,10 +57,12 @@ class Run:
             raise InputError(f"time_limit must be a positive number of seconds, not {time_limit}")
         if interrupt_function is not None and not callable(interrupt_function):
             raise TypeError("interrupt_function must be callable")
+        self._began_ns = time.perf_counter_ns()
+        self._drawing_ns: list[int] = []
         self._deadline = time.perf_counter() + (time_limit or math.inf)
         self.threads = whole_number("num_threads", num_threads, 1)
         self.seed = np.random.SeedSequence(
-            seed if seed is None else whole_number("seed", seed, 0)
+            seed if seed is None else whole_number("seed", seed, 0, math.inf)
         ).entropy
         self.model = Model(bqm)
         self.timed_out = self.interrupted = False
@@ -116,7 +118,9 @@ class Run:
                     self.interrupted = True
                     return
 
+        self._drawing_ns.append(time.perf_counter_ns())
         self._on_threads(take_blocks, min(self.threads, -(-reads // per_block)))
+        self._drawing_ns.append(time.perf_counter_ns())
         self._finished += [done[number] for number in sorted(done)]
 
     def _on_threads(self, job: Callable[[], None], threads: int) -> None:
@@ -139,10 +143,17 @@ class Run:
 
     def sampleset(self, **info: Any) -> dimod.SampleSet:
         values, energies = (np.concatenate(part) for part in zip(*self._finished, strict=True))
-        return dimod.SampleSet.from_samples(
+        samples = dimod.SampleSet.from_samples(
             (values, self.model.variables),
             self.model.vartype,
             energies,
             info={**info, "timed_out": self.timed_out},
             sort_labels=False,
         )
+        first, *_, last = self._drawing_ns
+        samples.info["timing"] = {
+            "preprocessing_ns": first - self._began_ns,
+            "sampling_ns": last - first,
+            "postprocessing_ns": time.perf_counter_ns() - last,
+        }
+        return samples

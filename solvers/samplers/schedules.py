@@ -1,11 +1,13 @@
 """Inverse temperatures: chosen from the model, or laid out as the caller asks."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
 
 from ...formulations.errors import InputError
+from ..base import MAX_COUNT
 from ..kernels.block import Block, random_moves
 from ..kernels.lanes import LANES
 from ..kernels.model import Model
@@ -17,6 +19,24 @@ _SPREAD = 0.3
 """…give or take this much in ln(beta)."""
 _EMPHASIS = 0.85
 """Below 1, so that a few variables on a scale of their own still get their share of sweeps."""
+MOST_STEPS = 2**20
+"""A longer schedule stays at each step for several sweeps, and so takes no time to lay out."""
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A value for each of so many sweeps, which the given values share evenly."""
+
+    values: np.ndarray
+    sweeps: int
+
+    def __len__(self) -> int:
+        return self.sweeps
+
+    def __getitem__(self, stretch: slice) -> np.ndarray:
+        if self.sweeps == len(self.values):
+            return self.values[stretch]
+        return self.values[np.arange(stretch.start, stretch.stop) * len(self.values) // self.sweeps]
 
 
 class Freezing:
@@ -63,11 +83,13 @@ def _costs_at_local_minima(model: Model) -> np.ndarray:
     return costs if len(costs) else np.array([model.reach])
 
 
-def whole_number(name: str, value: object, least: int) -> int:
+def whole_number(name: str, value: object, least: int, most: float = MAX_COUNT) -> int:
     if not isinstance(value, Integral):
         raise TypeError(f"{name} must be an integer, not {value!r}")
     if int(value) < least:
         raise InputError(f"{name} must be at least {least}, not {value}")
+    if int(value) > most:
+        raise InputError(f"{name} is {value:,}; the limit is {most:,}")
     return int(value)
 
 

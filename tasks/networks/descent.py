@@ -1,5 +1,7 @@
 """Classical training: a randomised local search on the parameters themselves, with no QUBO."""
 
+import math
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -17,6 +19,7 @@ def descend(
     loss: Callable[[np.ndarray], np.ndarray],
     seed: int,
     max_steps: int = 3000,
+    deadline: float = math.inf,
 ) -> np.ndarray:
     """The best answer of each walker. A step redraws two parameters, and may go a little uphill."""
     random = np.random.default_rng(seed)
@@ -32,6 +35,8 @@ def descend(
     values = first[places] + stride[places] * random.integers(count[places])
     slack = 1 + np.linspace(0.1, 0, steps)[:, None] * random.exponential(size=(steps, WALKERS))
     for place, value, allowed in zip(places, values, slack, strict=True):
+        if time.perf_counter() >= deadline:
+            break
         trial = current.copy()
         np.put_along_axis(trial, place, value, axis=1)
         tried = loss(network.outputs(trial, inputs))

@@ -1,13 +1,24 @@
 import csv
 import json
 
+import dimod
 import pytest
 from command import annealbench
 
+from annealbench import solve
 from annealbench.bench.solve_file import Wishes, solve_file
+from annealbench.bench.solve_output import answer
 from annealbench.formulations import InputError
 
 SQUARE = "4 4\n1 2 1\n2 3 1\n3 4 1\n4 1 1.5\n"
+STRICT = """
+import dimod
+
+class Strict(dimod.ExactSolver):
+    def sample(self, bqm, step, word, pair):
+        assert (step, word, pair) == (0.001, "no", [0.01, 3])
+        return super().sample(bqm)
+"""
 NOISY = """
 import ctypes, os, dimod
 from annealbench.solvers import Solver
@@ -69,6 +80,8 @@ def test_a_small_constrained_file_loads_no_heavy_library(tmp_path):
         ({"solver": "sa", "settings": ["num_reeds=3"]}, "num_reads"),
         ({"settings": ["num_reads=3"]}, "--solver"),
         ({"settings": ["other.txt"]}, "several files"),
+        ({"solver": "sa", "settings": ["num_reads=3,4"]}, "sweep"),
+        ({"solver": "sa", "settings": ["num_reads="]}, "no value"),
         ({"sense": "up"}, "min or max"),
         ({"format": "mps"}, "rudy"),
         ({"instance": 0}, "greater than 0"),
@@ -115,3 +128,35 @@ def test_the_defaults_reach_every_published_value(public_data):
         found = solve_file(wishes)
         assert found["feasible"], row
         assert (found["sense"], found["objective"]) == (row["sense"], float(row["value"])), row
+
+
+def test_parameters_are_read_as_run_reads_them(square):
+    (square.parent / "strict.py").write_text(STRICT)
+    arguments = "solve square --solver strict.Strict step=1e-3 word=no pair=[1e-2,3]"
+    annealbench(*arguments.split(), cwd=square.parent)
+
+
+@pytest.mark.parametrize("solver", [None, "exact", "highs_direct"])
+def test_a_proof_of_infeasibility_comes_with_no_answer(tmp_path, capfd, solver):
+    (path := tmp_path / "m.lp").write_text("Max\n x\nst\n x + y >= 2\n x + y <= 1\nBin\n x y\nEnd")
+    for as_json in (False, True):
+        answer(lambda: solve_file(Wishes(path, solver)), as_json, None)
+    *lines, saved = capfd.readouterr().out.splitlines()
+    assert [line.split()[0] for line in lines] == ["status", "solver"]
+    expected = {"status": "infeasible", "objective": None, "solution": {}}
+    assert json.loads(saved).items() >= expected.items()
+
+
+@pytest.mark.parametrize("error", [MemoryError, TimeoutError, AssertionError])
+def test_an_error_without_words_is_named(capfd, error):
+    def fail():
+        raise error
+
+    answer(fail, True, None)
+    assert json.loads(capfd.readouterr().out)["message"] == error.__name__
+
+
+def test_labels_that_are_spelt_alike_stay_apart(capfd):
+    model = dimod.BQM({1: -1, "1": 1}, {}, 0, "BINARY")
+    answer(lambda: solve(model, "exact"), True, None)
+    assert json.loads(capfd.readouterr().out)["solution"] == {"1": 1, "'1'": 0}

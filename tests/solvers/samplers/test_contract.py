@@ -114,3 +114,13 @@ def test_adapters_reach_the_optimum(solver):
 def test_fill_time_refuses_to_override_requested_work():
     with pytest.raises(ValueError, match="fill_time"):
         SimulatedAnnealing(fill_time=True, num_reads=5)
+
+
+@each_sampler
+def test_timing_has_the_parts_that_neal_gives(sampler):
+    from dwave.samplers import SimulatedAnnealingSampler
+
+    bqm = random_model(5)
+    ours, theirs = (s.sample(bqm).info["timing"] for s in (sampler, SimulatedAnnealingSampler()))
+    assert ours.keys() == theirs.keys()
+    assert all(isinstance(part, int) and part > 0 for part in ours.values())
