@@ -1,6 +1,5 @@
 """`solve` for a graph or a map: colour it with so many colours, or with as few as possible."""
 
-import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,9 +9,8 @@ from ..tasks.colouring import Colouring
 from . import direct
 from .options import Terms
 from .plugins import create
+from .solve_output import note
 from .store import Row
-
-TIMES = ("wall_s", "cpu_s")
 
 
 def solve_colouring(
@@ -41,13 +39,15 @@ def solve_colouring(
         return row | {"colours": count}
 
     first = task(1 if colours is None else colours)
-    for note in first.graph.notes():
-        print(f"{Path(path).name}: {note}", file=sys.stderr)
+    for sentence in first.notes():
+        note(sentence)
     if colours is not None:
         return attempt(colours, limits.time_limit) | {"objective_name": first.objective_name}
 
-    deadline = time.perf_counter() + limits.time_limit
+    began, cpu_before = time.perf_counter(), time.process_time()
+    deadline = began + limits.time_limit
     bound, enough = first.bounds()
+    bounding = {"wall_s": time.perf_counter() - began, "cpu_s": time.process_time() - cpu_before}
 
     def share(count: int) -> float:
         """A solver that uses all the time it gets must leave some for the smaller counts."""
@@ -67,7 +67,7 @@ def solve_colouring(
         elif row["status"] == "infeasible":
             bound = best["colours_used"]
 
-    summary: Row = {name: sum(row.get(name, 0.0) for row in rows) for name in TIMES}
+    summary: Row = {name: sum(row.get(name, 0.0) for row in [bounding, *rows]) for name in bounding}
     summary |= {"objective_name": "colours", "objective": None, "bound": bound}
     if best["feasible"]:
         used = sorted(set(best["solution"].values()))

@@ -12,8 +12,8 @@ from ..formulations.errors import InputError, Unsupported
 from ..formulations.problem import Model
 from ..solvers import constrained
 from ..tasks.file import File
-from ..tasks.readers import plain_suffix, read
 from ..tasks.readers.lp import SENSE
+from ..tasks.readers.maps import map_format
 from . import direct
 from .options import Terms
 from .plugins import Sweep, choose, create
@@ -67,7 +67,7 @@ def solve_file(wishes: Wishes) -> Row:
     solver = wishes.solver and _solver(wishes.solver, settings["solver"], "time_limit" in terms)
 
     format = wishes.format and wishes.format.lower()
-    if wishes.colours is not None or (format or plain_suffix(wishes.path)[1:]) in MAP_FORMATS:
+    if wishes.colours is not None or (format or map_format(wishes.path)) in MAP_FORMATS:
         return _colour(wishes, format, solver, settings["formulation"], terms)
     task = _task(wishes, format)
     if solver:
@@ -134,15 +134,8 @@ def _task(wishes: Wishes, format: str | None) -> File:
     given = {"format": format, "maximise": maximise, "best_known": wishes.best_known}
     number = 1 if wishes.instance is None else wishes.instance
     task = create(File, given | {"path": wishes.path, "instance": number}, "solve")
-    instances, meaning = read(task.path, task.format)
-    problem, stated_sense = task.stated
-    note(f"Read {task.path.name} as {meaning}: {len(problem.names):,} variables.")
-    if len(instances) > 1 and wishes.instance is None:
-        note(f"It holds {len(instances)} problems. This is the first; --instance picks another.")
-    if not stated_sense and not wishes.sense:
-        note("The file gives no sense, so it is minimised; --sense max maximises it.")
-    if stated_sense and stated_sense != task.sense:
-        note(f"The file's own sense is {stated_sense}; --sense {task.sense} overrides it.")
+    for sentence in task.notes():
+        note(sentence)
     return task
 
 
