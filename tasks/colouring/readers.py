@@ -24,8 +24,10 @@ SUFFIXES: dict[str, Format] = {".csv": "csv", ".tsv": "csv", ".json": "geojson"}
 """Those that other kinds of file have too."""
 MEANINGS = {"col": "a DIMACS graph", "csv": "a list of borders", "geojson": "a GeoJSON map"}
 TITLE_ROWS = 6
-DECIMAL = re.compile(r"\d+(\.\d*)?([eE][-+]?\d{1,3})?", re.ASCII)
+DECIMAL = re.compile(r"\d+(\.\d*)?([eE][-+]?\d{1,3})?")
 INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+OTHER_WIDTH = re.compile("[\uff01-\uffee]+")
+"""The same characters, as East Asian keyboards type them."""
 NO_VALUE = re.compile(r"na|nan|n/a|null|#n/a|#\S+[!?]", re.IGNORECASE)
 """What R, pandas and spreadsheets write where there is nothing."""
 COLUMN_NAME = re.compile(
@@ -138,6 +140,7 @@ def _check_spellings(names: Iterable[str], path: Path) -> None:
 
 
 def _as_seen(name: str) -> str:
+    name = OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), name)
     return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", name)).split())
 
 

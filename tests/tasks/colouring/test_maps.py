@@ -122,7 +122,13 @@ def test_names_stay_as_typed_and_apart(names):
 
 @pytest.mark.parametrize(
     "names",
-    [("Sa\u0303o", "S\u00e3o"), ("a b", "a\u00a0b"), ("ab", "a\u200bb"), ("7", "7.0")],
+    [
+        ("Sa\u0303o", "S\u00e3o"),
+        ("a b", "a\u00a0b"),
+        ("ab", "a\u200bb"),
+        ("7", "7.0"),
+        ("B2", "B\uff12"),
+    ],
 )
 def test_names_that_may_be_one_region_are_neither_merged_nor_split(names):
     with pytest.raises(InputError, match="one region") as raised:
