@@ -7,7 +7,7 @@ import numpy as np
 
 from ..formulations.evaluate import evaluate
 from ..formulations.formulation import Formulation
-from ..formulations.precision import magnitude
+from ..formulations.precision import FLOAT_RESOLUTION, magnitude
 from ..formulations.problem import Problem, Samples
 from ..solvers.base import Result
 from ..tasks.base import Task
@@ -76,8 +76,8 @@ def judge(
     cost = objective if task.sense == "min" else -objective
     order = np.lexsort((cost, ~feasible))
     best = order[0]
-    # Capped, so that integers always compare exactly.
-    tolerance = min(max(rounding, 1e-14 * abs(cost[best])), 0.25)
+    # The share of the value is capped, so that integers always compare exactly.
+    tolerance = max(rounding, min(FLOAT_RESOLUTION * abs(cost[best]), 0.25))
     columns = {
         "objective": objective[best],
         "feasible": bool(feasible[best]),
@@ -102,9 +102,22 @@ def status_of(result: Result, problem: Problem, feasible: bool) -> str:
     proven = result.proven and problem.exact
     if feasible:
         return "optimal" if proven else "feasible"
-    if proven:
+    if proven and _shows_infeasibility(result, problem):
         return "infeasible"
     return "timeout" if result.timed_out else "no_solution"
+
+
+def _shows_infeasibility(result: Result, problem: Problem) -> bool:
+    """A solver that offers an answer does not claim that there is none, whatever the check says.
+
+    Penalties are another matter: they make every state an answer, and the lowest one pays a
+    penalty only if all do.
+    """
+    if not result.samples:
+        return result.answers is None or not len(result.answers)
+    if problem.source is None:
+        return False
+    return not evaluate(problem.source, problem.back(Samples.of(result.samples)))[1].any()
 
 
 def histogram(values: np.ndarray, counts: np.ndarray) -> dict[str, np.ndarray]:

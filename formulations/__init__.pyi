@@ -10,4 +10,5 @@ from .penalties import to_qubo as to_qubo
 from .problem import Problem as Problem
 from .problem import Samples as Samples
 from .quadratise import quadratise as quadratise
+from .reals import without_idle_reals as without_idle_reals
 from .topologies import hardware_graph as hardware_graph

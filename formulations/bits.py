@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from typing import Any
 
 import dimod
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import sparse
 from .errors import Unsupported
 from .problem import Samples
 
-Polynomial = dict[tuple[int, ...], float]
+Polynomial = dict[tuple[int, ...], Any]
 """Coefficients by sorted tuple of bit numbers. The empty tuple holds the constant."""
 
 MAX_SPAN = 2**40
@@ -23,13 +24,25 @@ def bit_weights(span: int) -> list[int]:
     return [*powers, span - sum(powers)] if span else []
 
 
+def far_bound(kind: dimod.Vartype) -> float:
+    """The bound by which dimod says that a variable has none."""
+    return 1e30 if kind is dimod.REAL else 2**53 - 1
+
+
+def bounds_of(model: dimod.ConstrainedQuadraticModel, variable: Hashable) -> tuple[float, float]:
+    """A variable's bounds, infinite where it has none."""
+    far = far_bound(model.vartype(variable))
+    lower, upper = float(model.lower_bound(variable)), float(model.upper_bound(variable))
+    return lower if lower > -far else -math.inf, upper if upper < far else math.inf
+
+
 def integer_range(model: dimod.ConstrainedQuadraticModel, variable: Hashable) -> tuple[int, int]:
     """The least and greatest value of a variable that can be written in bits."""
     if model.vartype(variable) is dimod.REAL:
         raise Unsupported(f"variable {variable!r} is real; only integers can be written in bits")
     lower, upper = math.ceil(model.lower_bound(variable)), math.floor(model.upper_bound(variable))
     if upper - lower > MAX_SPAN:
-        raise Unsupported(f"integer {variable!r} needs bounds before it can be written in bits")
+        raise Unsupported(f"integer {variable!r} needs bounds within 2⁴⁰ of each other")
     return lower, upper
 
 
@@ -59,7 +72,7 @@ class Bits:
             terms[self.add(label),] = weight
         return terms
 
-    def expand(self, terms: Iterable[tuple[tuple[Hashable, ...], float]]) -> Polynomial:
+    def expand(self, terms: Iterable[tuple[tuple[Hashable, ...], Any]]) -> Polynomial:
         """Terms in the model's variables as a polynomial of degree at most 2 in the bits."""
         total: Polynomial = defaultdict(int)
         plain = self._plain.get
@@ -103,7 +116,7 @@ def add_product(total: Polynomial, left: Polynomial, right: Polynomial, factor: 
 
 def extremes(polynomial: Polynomial) -> tuple[float, float]:
     """Bounds on a polynomial in bits, term by term."""
-    least = most = 0.0
+    least = most = 0
     for term, bias in polynomial.items():
         if bias < 0 or not term:
             least += bias

@@ -1,17 +1,24 @@
 """Constraints in one normal form: an integer polynomial in bits must lie in 0…width."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
-from fractions import Fraction
+from typing import Any
 
 import dimod
-from dimod.sym import Comparison, Sense
+from dimod.sym import Comparison
 
-from .bits import Bits, Polynomial, extremes, terms_of
+from .bits import Bits, Polynomial, add_product, bit_weights, extremes
 from .errors import Unsupported
+from .feasibility import Limit, exact_limits, exact_terms
+from .rows import Row, digit_by_digit, in_whole_numbers
 
 MAX_COEFFICIENT = 2**26  # its square must stay exact in a float64
+BASE = 4
+"""A row with larger coefficients is split into digits. Small ones keep the penalties light."""
+MAX_UNITS = 2**50
+"""Fractions that need more are mere floats, and their digits would swamp the model in carries."""
 
 
 @dataclass
@@ -19,7 +26,7 @@ class Condition:
     polynomial: Polynomial
     width: int
     labels: list[Hashable]
-    """The constraints that it stands for."""
+    """The constraints that it stands for, or none if it is only one digit of them."""
 
 
 def conditions_of(model: dimod.ConstrainedQuadraticModel, bits: Bits) -> list[Condition]:
@@ -27,7 +34,7 @@ def conditions_of(model: dimod.ConstrainedQuadraticModel, bits: Bits) -> list[Co
     if model.num_soft_constraints():
         raise Unsupported("soft constraints are not supported: add their cost to the objective")
 
-    ranges: dict[tuple, tuple[float, float, list[Hashable]]] = {}
+    ranges: dict[tuple, tuple[Limit, Limit, list[Hashable]]] = {}
     for label, constraint in model.constraints.items():
         side, low, high = _normalised(constraint, bits, label)
         lower, upper, labels = ranges.get(side, (-math.inf, math.inf, []))
@@ -36,11 +43,44 @@ def conditions_of(model: dimod.ConstrainedQuadraticModel, bits: Bits) -> list[Co
     conditions = []
     for side, (lower, upper, labels) in ranges.items():
         least, most = extremes(dict(side))
-        lower, upper = max(lower, least), min(upper, most)
-        if lower > upper:
+        row = Row(
+            lower if lower > least else -math.inf, dict(side), upper if upper < most else math.inf
+        )
+        if max(lower, least) > min(upper, most):
             conditions.append(Condition({(): 1}, 0, labels))
-        elif (lower, upper) != (least, most):
-            conditions.append(Condition(dict(side) | {(): -lower}, int(upper - lower), labels))
+        elif row.largest > MAX_COEFFICIENT:
+            conditions += _in_digits(row, bits)
+        elif lower > least or upper < most:
+            conditions.append(_condition(row, labels))
+    return conditions
+
+
+def _condition(row: Row, labels: list[Hashable]) -> Condition:
+    least, most = extremes(row.terms)
+    lower, upper = max(row.lower, least), min(row.upper, most)
+    if lower > upper:
+        return Condition({(): 1}, 0, labels)
+    return Condition(row.terms | {(): row.terms.get((), 0) - lower}, int(upper - lower), labels)
+
+
+def _in_digits(row: Row, bits: Bits) -> list[Condition]:
+    carries: dict[Hashable, Polynomial] = {}
+
+    def in_bits(key: Any) -> Polynomial:
+        return carries.get(key, {key: 1})
+
+    def new_carry(lower: Any, upper: Any) -> Hashable:
+        name = "~carry", len(bits.labels), len(carries)
+        weights = enumerate(bit_weights(upper - lower))
+        carries[name] = {(): lower} | {(bits.add((*name, place)),): w for place, w in weights}
+        return name
+
+    conditions = []
+    for digit in digit_by_digit(row, BASE, lambda key: extremes(in_bits(key)), new_carry):
+        total: Polynomial = defaultdict(int)
+        for key, coefficient in digit.terms.items():
+            add_product(total, in_bits(key), {(): 1}, coefficient)
+        conditions.append(_condition(digit._replace(terms=dict(total)), []))
     return conditions
 
 
@@ -61,54 +101,19 @@ def mended_flip_by_flip(conditions: list[Condition]) -> bool:
     return True
 
 
-def _normalised(constraint: Comparison, bits: Bits, label: Hashable) -> tuple[tuple, float, float]:
+def _normalised(constraint: Comparison, bits: Bits, label: Hashable) -> tuple[tuple, Limit, Limit]:
     """The left side in coprime integers, the first of them positive, and its allowed range."""
-    terms = terms_of(constraint.lhs)
-    whole, unit = in_whole_units([bias for _, bias in terms], label)
-    left = bits.expand((variables, k) for (variables, _), k in zip(terms, whole, strict=True))
-    limit = snapped((constraint.rhs - constraint.lhs.offset) / unit) - left.pop((), 0)
-
-    side = sorted(left.items())
-    divisor = math.gcd(*(int(k) for _, k in side)) * (1 if side[0][1] > 0 else -1) if side else 1
-    low, high = _allowed(constraint.sense, limit / divisor, flipped=divisor < 0)
-    return tuple((term, k // divisor) for term, k in side), low, high
-
-
-def in_whole_units(biases: list[float], label: Hashable) -> tuple[list[int], float]:
-    """Coprime integers, and the unit that they count."""
-    if not biases:
-        return [], 1.0
-    if all(bias.is_integer() for bias in biases):
-        whole = [int(bias) for bias in biases]
-    else:
-        smallest = min(map(abs, biases))
-        ratios = [Fraction(bias / smallest).limit_denominator(10**6) for bias in biases]
-        multiple = math.lcm(*(ratio.denominator for ratio in ratios))
-        whole = [int(ratio * multiple) for ratio in ratios]
-    divisor = math.gcd(*whole)
-    whole = [coefficient // divisor for coefficient in whole]
-    if max(map(abs, whole)) <= MAX_COEFFICIENT:
-        unit = biases[0] / whole[0]
-        if all(
-            math.isclose(k * unit, b, rel_tol=1e-13) for k, b in zip(whole, biases, strict=True)
-        ):
-            return whole, unit
-    raise Unsupported(
-        f"constraint {label!r} cannot be penalised exactly: its coefficients are not whole "
-        f"multiples, up to {MAX_COEFFICIENT:,}, of one unit. Round them"
-    )
-
-
-def snapped(value: float) -> float:
-    """The nearest whole number, if only rounding error separates the two."""
-    whole = round(value)
-    return whole if math.isclose(value, whole, rel_tol=1e-13, abs_tol=1e-9) else value
-
-
-def _allowed(sense: Sense, limit: float, flipped: bool) -> tuple[float, float]:
-    """The range of whole numbers that compare with the limit as the sense asks."""
-    if sense is Sense.Eq:
-        return math.ceil(limit), math.floor(limit)
-    if (sense is Sense.Le) != flipped:
-        return -math.inf, math.floor(limit)
-    return math.ceil(limit), math.inf
+    terms = exact_terms(constraint.lhs)
+    left = bits.expand(terms)
+    constant = left.pop((), 0)
+    lower, upper = exact_limits(constraint)
+    row = in_whole_numbers(Row(lower - constant, left, upper - constant), lambda term: (0, 1))
+    if row.largest > MAX_UNITS and any(bias.denominator > 1 for _, bias in terms):
+        raise Unsupported(
+            f"constraint {label!r} cannot be penalised exactly: its coefficients need more than "
+            "15 digits when written as multiples of one unit. Round them"
+        )
+    side = sorted(row.terms.items())
+    if side and side[0][1] < 0:
+        return tuple((term, -k) for term, k in side), -row.upper, -row.lower
+    return tuple(side), row.lower, row.upper

@@ -1,98 +1,164 @@
 """Any quadratic model as a mixed-integer linear one."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 import dimod
 import numpy as np
 
-from .bits import MAX_SPAN, bit_weights, integer_range
+from .bits import MAX_SPAN, bit_weights, bounds_of, far_bound
 from .errors import Unsupported
+from .feasibility import Exact, Limit, exact_limits, exact_terms, exactly
 from .problem import Model, Problem, Samples
+from .rows import Row
 
-Linear = dict[Hashable, float]
+Linear = dict[Hashable, Exact]
 
 MAX_SECANTS = 256
 
 
+class Column(NamedTuple):
+    lower: Limit
+    upper: Limit
+    kind: dimod.Vartype
+
+    @property
+    def whole(self) -> bool:
+        return self.kind is not dimod.REAL
+
+
 def linearise(model: Model) -> Problem:
     """A `ConstrainedQuadraticModel` with the same optima, but without spins or products."""
-    if isinstance(model, dimod.BinaryQuadraticModel):
-        model = dimod.ConstrainedQuadraticModel.from_bqm(model)
-    if model.num_soft_constraints():
-        raise Unsupported("soft constraints are not supported: add their cost to the objective")
-    variables = list(model.variables)
-    spins = np.array([model.vartype(v) is dimod.SPIN for v in variables], dtype=bool)
-
-    def back(samples: Samples) -> Samples:
-        values = samples.take(variables)
-        return Samples(np.where(spins, 2 * values - 1, values), variables)
-
-    return Problem(_Lineariser(model.spin_to_binary(inplace=False)).milp, back)
+    linear, milp = LinearModel(model), dimod.ConstrainedQuadraticModel()
+    for label, (lower, upper, kind) in linear.columns.items():
+        far = far_bound(kind)
+        milp.add_variable(kind, label, lower_bound=max(lower, -far), upper_bound=min(upper, far))
+    for number, (lower, terms, upper) in enumerate(linear.rows):
+        sense = "==" if lower == upper else "<=" if math.isinf(lower) else ">="
+        right = float(upper if sense == "<=" else lower)
+        milp.add_constraint_from_iterable(_floats(terms), sense, right, label=number)
+    milp.set_objective([*_floats(linear.objective), (float(linear.offset),)])
+    return Problem(milp, linear.back)
 
 
-class _Lineariser:
-    def __init__(self, source: dimod.ConstrainedQuadraticModel) -> None:
-        self.milp = milp = dimod.ConstrainedQuadraticModel()
+def _floats(terms: Linear) -> list[tuple[Hashable, float]]:
+    return [(label, float(bias)) for label, bias in terms.items()]
+
+
+class LinearModel:
+    """The linearised model in exact numbers. A spin's column holds its bit."""
+
+    def __init__(self, source: Model) -> None:
+        if isinstance(source, dimod.BinaryQuadraticModel):
+            source = dimod.ConstrainedQuadraticModel.from_bqm(source)
+        if source.num_soft_constraints():
+            raise Unsupported("soft constraints are not supported: add their cost to the objective")
+        self.columns: dict[Hashable, Column] = {}
+        self.rows: list[Row] = []
+        self._variables = list(source.variables)
+        self._spins = {v for v in source.variables if source.vartype(v) is dimod.SPIN}
         self._products: dict[tuple[Hashable, Hashable], Hashable] = {}
         self._sides: set[tuple[Hashable, int]] = set()
         self._digits: dict[Hashable, Linear] = {}
-        self._rows = 0
         for v in source.variables:
-            self._declare(source.vartype(v), v, source.lower_bound(v), source.upper_bound(v))
+            kind = source.vartype(v)
+            if kind in (dimod.BINARY, dimod.SPIN):
+                self._declare(dimod.BINARY, v, 0, 1)
+                continue
+            exact = (exactly, exactly) if kind is dimod.REAL else (math.ceil, math.floor)
+            ends = zip(exact, bounds_of(source, v), strict=True)
+            self._declare(kind, v, *(end if math.isinf(end) else to(end) for to, end in ends))
         for constraint in source.constraints.values():
-            left = self._linear(constraint.lhs, minimised=False)
-            self._require(left, constraint.sense.value, constraint.rhs - constraint.lhs.offset)
-        objective = self._linear(source.objective, minimised=True)
-        milp.set_objective([*objective.items(), (source.objective.offset,)])
+            left, constant = self._linear(constraint.lhs, minimised=False)
+            lower, upper = exact_limits(constraint)
+            self.rows.append(Row(lower - constant, left, upper - constant))
+        self.objective, constant = self._linear(source.objective, minimised=True)
+        self.offset = constant + exactly(source.objective.offset)
+
+    def back(self, samples: Samples) -> Samples:
+        values = samples.take(self._variables)
+        spins = np.array([v in self._spins for v in self._variables], dtype=bool)
+        return Samples(np.where(spins, 2 * values - 1, values), self._variables)
+
+    def cost(self, point: dict[Hashable, float]) -> Exact:
+        """The objective without its offset, at the true products of the model's own variables."""
+        values = {label: exactly(value) for label, value in point.items()}
+        for v, digits in self._digits.items():
+            rest = values[v] - int(self.columns[v].lower)
+            for bit, weight in sorted(digits.items(), key=lambda digit: -digit[1]):
+                values[bit] = int(rest >= weight)
+                rest -= weight * values[bit]
+        values |= {label: values[u] * values[v] for (u, v), label in self._products.items()}
+        return sum(bias * values[label] for label, bias in self.objective.items())
 
     def _declare(
-        self, kind: dimod.Vartype, label: Hashable, lower: float, upper: float
+        self, kind: dimod.Vartype, label: Hashable, lower: Limit, upper: Limit
     ) -> Hashable:
-        return self.milp.add_variable(kind, label, lower_bound=lower, upper_bound=upper)
+        self.columns[label] = Column(lower, upper, kind)
+        return label
 
-    def _require(self, left: Linear, sense: str, right: float) -> None:
-        self.milp.add_constraint_from_iterable(left.items(), sense, right, label=self._rows)
-        self._rows += 1
+    def _require(self, left: Linear, sense: str, right: Limit) -> None:
+        lower, upper = -math.inf if sense == "<=" else right, math.inf if sense == ">=" else right
+        self.rows.append(Row(lower, left, upper))
 
-    def _range(self, variable: Hashable) -> tuple[float, float]:
-        lower, upper = self.milp.lower_bound(variable), self.milp.upper_bound(variable)
+    def _range(self, variable: Hashable) -> tuple[Any, Any]:
+        lower, upper, _ = self.columns[variable]
         if upper - lower > MAX_SPAN:
-            raise Unsupported(f"variable {variable!r} is in a product, so it needs bounds")
+            raise Unsupported(
+                f"variable {variable!r} is in a product, so it needs bounds within 2⁴⁰ of each other"
+            )
         return lower, upper
 
-    def _linear(self, expression: dimod.QuadraticModel, minimised: bool) -> Linear:
-        total: Linear = defaultdict(float, expression.iter_linear())
-        for u, v, bias in expression.iter_quadratic():
-            if not bias:
+    def _linear(self, expression: dimod.QuadraticModel, minimised: bool) -> tuple[Linear, Exact]:
+        """Its terms in columns, and the constant that writing spins as bits leaves."""
+        total: Linear = defaultdict(int)
+        constant: Exact = 0
+        for (u, *others), bias in exact_terms(expression):
+            scale, shift = self._from_bit(u)
+            if not others:
+                total[u] += bias * scale
+                constant += bias * shift
                 continue
+            v, (v_scale, v_shift) = others[0], self._from_bit(others[0])
+            if shift or v_shift:
+                total[u] += bias * scale * v_shift
+                total[v] += bias * shift * v_scale
+                constant += bias * shift * v_shift
             # An objective pushes a product one way, so only that side needs holding.
             sides = ((1 if bias > 0 else -1),) if minimised else (1, -1)
             for variable, weight in self._product(u, v, sides).items():
-                total[variable] += bias * weight
-        return total
+                total[variable] += bias * (scale * v_scale * weight)
+        return {label: bias for label, bias in total.items() if bias}, constant
+
+    def _from_bit(self, variable: Hashable) -> tuple[int, int]:
+        """The factor and the shift that turn its column into the variable."""
+        return (2, -1) if variable in self._spins else (1, 0)
 
     def _product(self, u: Hashable, v: Hashable, sides: tuple[int, ...]) -> Linear:
         """u·v as a linear expression. Side 1 holds it from below, side −1 from above."""
         u, v = sorted((u, v), key=self._cost_in_bits)
-        if self.milp.vartype(u) is dimod.BINARY:
+        if self.columns[u].kind is dimod.BINARY:
             return {self._gated(u, v, sides): 1}
-        lower, upper = integer_range(self.milp, u)
+        if not self.columns[u].whole:
+            raise Unsupported(f"variables {u!r} and {v!r} are real, so they cannot be multiplied")
+        lower, upper = self._range(u)
         if u == v and sides == (1,) and upper - lower <= MAX_SECANTS:
             return {self._square(u, lower, upper): 1}
         gated = {self._gated(bit, v, sides): weight for bit, weight in self._bits(u).items()}
         return gated | {v: lower}
 
     def _cost_in_bits(self, variable: Hashable) -> tuple[bool, bool, float]:
-        kind = self.milp.vartype(variable)
+        kind = self.columns[variable].kind
         lower, upper = self._range(variable)
         return kind is not dimod.BINARY, kind is dimod.REAL, upper - lower
 
     def _bits(self, variable: Hashable) -> Linear:
         if variable not in self._digits:
-            lower, upper = integer_range(self.milp, variable)
+            lower, upper = self._range(variable)
             self._digits[variable] = digits = {
-                self._declare(dimod.BINARY, ("~bit", variable, place), 0, 1): float(weight)
+                self._declare(dimod.BINARY, ("~bit", variable, place), 0, 1): weight
                 for place, weight in enumerate(bit_weights(upper - lower))
             }
             self._require(digits | {variable: -1}, "==", -lower)
@@ -103,7 +169,7 @@ class _Lineariser:
         lower, upper = self._range(v)
         if (bit, v) not in self._products:
             label = ("~product", len(self._products))
-            self._declare(self.milp.vartype(v), label, min(lower, 0), max(upper, 0))
+            self._declare(self.columns[v].kind, label, min(lower, 0), max(upper, 0))
             self._products[bit, v] = label
         product = self._products[bit, v]
         for side in sides:
@@ -118,6 +184,7 @@ class _Lineariser:
     def _square(self, variable: Hashable, lower: int, upper: int) -> Hashable:
         """At least variable², by the secants between neighbouring integers."""
         square = self._declare(dimod.INTEGER, ("~square", variable), 0, max(lower**2, upper**2))
+        self._products[variable, variable] = square
         for k in range(lower, max(upper, lower + 1)):
             self._require({square: 1, variable: -(2 * k + 1)}, ">=", -k * (k + 1))
         return square

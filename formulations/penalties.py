@@ -16,9 +16,11 @@ from scipy import sparse
 from .bits import Bits, Polynomial, add_product, bit_weights, extremes, terms_of
 from .conditions import Condition, conditions_of, mended_flip_by_flip
 from .errors import Unsupported
+from .feasibility import exact_terms
 from .precision import FLOAT_RESOLUTION, magnitude, objective_step
 from .problem import Model, Problem, Weights
 from .quadratise import product_penalty, quadratise
+from .reals import without_idle_reals
 
 MAX_COUPLERS = 50_000_000
 
@@ -36,6 +38,7 @@ class _Square:
 class _Penalised:
     """The energy is `plain` plus the squares, which are not multiplied out yet."""
 
+    start: Problem
     bits: Bits
     plain: Polynomial
     squares: list[_Square]
@@ -45,8 +48,9 @@ class _Penalised:
 
     def as_problem(self, model: Any, size: float) -> Problem:
         """`size` is the model's magnitude, which penalties can raise until they drown the step."""
-        exact = self.exact and (not self.squares or size * FLOAT_RESOLUTION < self.step)
-        return Problem(model, self.bits.decode, exact, {"penalty": self.heaviest}, step=self.step)
+        exact = self.exact and (self.heaviest is None or size * FLOAT_RESOLUTION < self.step)
+        facts = {"penalty": self.heaviest}
+        return self.start.then(Problem(model, self.bits.decode, exact, facts, step=self.step))
 
 
 def to_hubo(
@@ -89,9 +93,14 @@ def to_qubo(
 def _penalise(
     model: dimod.ConstrainedQuadraticModel, penalty: float | None, sufficient: Weights
 ) -> _Penalised:
+    has_reals = any(model.vartype(v) is dimod.REAL for v in model.variables)
+    start = replace(without_idle_reals(model) if has_reals else Problem(model), source=model)
+    model = start.model
     bits = Bits(model)
     terms = terms_of(model.objective)
-    objective = bits.expand(terms)
+    binary = all(model.vartype(v) is dimod.BINARY for v in model.variables)
+    expanded = bits.expand(terms if binary else exact_terms(model.objective))  # terms may cancel
+    objective = {term: float(bias) for term, bias in expanded.items()}
     objective[()] = objective.get((), 0) + model.objective.offset
     conditions = conditions_of(model, bits)
     gain = _most_to_gain(objective, conditions)
@@ -102,9 +111,9 @@ def _penalise(
         return known or generic
 
     step = objective_step(np.array([bias for _, bias in terms]))
-    penalised = _Penalised(bits, defaultdict(float, objective), [], True, None, step)
+    penalised = _Penalised(start, bits, defaultdict(float, objective), [], True, None, step)
     for number, condition in enumerate(conditions):
-        needed = max(map(enough, condition.labels))
+        needed = max(map(enough, condition.labels), default=generic)
         weight = penalty or needed
         penalised.exact &= weight >= needed or weight > gain
         penalised.heaviest = max(weight, penalised.heaviest or 0)

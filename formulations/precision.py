@@ -1,9 +1,14 @@
 """Whether a model's numbers are fine enough to tell its best answers apart."""
 
+import math
 from typing import Any
 
 import dimod
 import numpy as np
+
+from .bits import terms_of
+from .feasibility import TOLERANCE
+from .problem import Model, Samples
 
 FLOAT_RESOLUTION = 2.0**-48
 """The share of a model's magnitude that sums in float64 can get wrong."""
@@ -28,15 +33,40 @@ def magnitude(model: Any) -> float:
 def objective_step(biases: np.ndarray) -> float:
     """The least difference between energies that a proof must see.
 
-    That is the biases' common unit or, if they have none, a small share of a typical one.
+    That is the biases' common unit or, if they have none, a small share of a typical one; less
+    where some bias is tiny, or two are far closer together than chance would bring them.
     """
-    sizes = np.abs(biases[biases != 0])
+    sizes = np.unique(np.abs(biases[biases != 0]))
     if not len(sizes):
         return 1.0
     for grid in (1, _GRID):
         whole = np.rint(sizes * grid)
-        if np.allclose(whole, sizes * grid, rtol=1e-14, atol=0):
-            return (
-                float(np.gcd.reduce(whole.astype(np.int64)) / grid) if whole.max() < 2**62 else 1.0
-            )
-    return 1e-4 * float(np.median(sizes))
+        if np.allclose(whole, sizes * grid, rtol=1e-15, atol=0):
+            return math.gcd(*map(int, whole)) / grid
+    gaps = np.diff(sizes, prepend=0.0)
+    meant = gaps > 1e-9 * min(1.0, sizes[-1]) + 1e-15 * sizes  # the others are rounding residues
+    return float(min(1e-4 * np.median(np.abs(biases[biases != 0])), gaps[meant].min() * len(gaps)))
+
+
+def objective_tolerance(model: Model, samples: Samples) -> float:
+    """How far apart the objective values of two equally good answers like these can come out."""
+    if isinstance(model, dimod.BinaryQuadraticModel):
+        biases = biases_of(model)
+        sizes, offset, stray = np.abs(biases), model.offset, 0.0
+    else:
+        largest = np.abs(samples.values).max(axis=0, initial=1).tolist()
+        reach = dict(zip(samples.variables, largest, strict=True))
+        terms, offset = terms_of(model.objective), model.objective.offset
+        biases = np.array([bias for _, bias in terms])
+        sizes = np.array([abs(bias) * math.prod(map(reach.get, own)) for own, bias in terms])
+        reals = {v for v in model.variables if model.vartype(v) is dimod.REAL}
+        stray = sum(  # the check lets a real variable be off, and solvers make use of that
+            TOLERANCE * abs(bias) + 1e-9 * size
+            for (own, bias), size in zip(terms, sizes, strict=True)
+            if reals.intersection(own)
+        )
+    size = sizes.sum() + abs(offset)
+    rounding = size * FLOAT_RESOLUTION * max(1, math.sqrt(len(sizes)) / 8)
+    if size < 2**53 and (biases == np.rint(biases)).all():
+        rounding = min(rounding, 0.25)  # so that whole numbers compare exactly
+    return float(rounding + stray)

@@ -50,6 +50,8 @@ class Problem:
     """For an eQUBO, each read's share of broken chains."""
     step: float | None = None
     """The original objective's `objective_step`, where penalties or chains hide it."""
+    source: dimod.ConstrainedQuadraticModel | None = None
+    """The model that `back` leads to, if its constraints have become penalties."""
 
     def then(self, step: "Problem") -> "Problem":
         """Compose with a further step that was made from this problem's model."""
@@ -59,6 +61,7 @@ class Problem:
             exact=self.exact and step.exact,
             facts=self.facts | step.facts,
             step=self.step or step.step,
+            source=self.source,
         )
 
 

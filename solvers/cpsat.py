@@ -5,18 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..formulations.conditions import in_whole_units, snapped
 from ..formulations.errors import Unsupported
 from ..formulations.precision import FLOAT_RESOLUTION
-from ..formulations.problem import Problem
-from .base import Job, Result, Solver
-from .milp import Milp, Terms
+from .base import Job
+from .milp import Found, Milp, MilpSolver, Terms
 
 OBJECTIVE_BITS = 52
 
 
 class _Loaded(NamedTuple):
-    milp: Milp
     model: Any
     x: list[Any]
     unit: float
@@ -24,29 +21,24 @@ class _Loaded(NamedTuple):
     """How far the objective in whole units can be from the true one."""
 
 
-class CpSat(Solver):
-    formulations = ("qcbo", "qubo", "equbo")
+class CpSat(MilpSolver):
+    resolution = FLOAT_RESOLUTION
     libraries = ("ortools",)
 
-    def prepare(self, problem: Problem) -> _Loaded:
+    def load(self, milp: Milp) -> _Loaded:
         from ortools.sat.python import cp_model
 
-        milp, model = Milp(problem, FLOAT_RESOLUTION), cp_model.CpModel()
+        model = cp_model.CpModel()
         if not all(whole and math.isfinite(upper - lower) for lower, upper, whole in milp.columns):
             raise Unsupported("CP-SAT needs all variables to be bounded integers")
-        x = [model.new_int_var(math.ceil(c.lower), math.floor(c.upper), "") for c in milp.columns]
+        x = [model.new_int_var(int(lower), int(upper), "") for lower, upper, _ in milp.columns]
 
         def total(terms: Terms, weights: list[int]) -> Any:
             return cp_model.LinearExpr.weighted_sum([x[column] for column, _ in terms], weights)
 
         for lower, terms, upper in milp.rows():
-            try:
-                weights, unit = in_whole_units([bias for _, bias in terms], None)
-            except Unsupported:
-                raise Unsupported("CP-SAT needs constraints that scale to whole numbers") from None
-            least, most = map(snapped, np.clip([lower / unit, upper / unit], -(2**61), 2**61))
-            model.add(total(terms, weights) >= math.ceil(least))
-            model.add(total(terms, weights) <= math.floor(most))
+            least, most = (int(np.clip(limit, -(2**62), 2**62)) for limit in (lower, upper))
+            model.add_linear_constraint(total(terms, [int(a) for _, a in terms]), least, most)
 
         reach = [max(1, *map(abs, milp.columns[column][:2])) for column, _ in milp.objective]
         biases = [bias for _, bias in milp.objective]
@@ -54,14 +46,14 @@ class CpSat(Solver):
         model.minimize(total(milp.objective, weights))
         if fault := model.validate():
             raise Unsupported(f"CP-SAT cannot take this model: {fault[:200]}")
-        return _Loaded(milp, model, x, unit, rounding)
+        return _Loaded(model, x, unit, rounding)
 
-    def solve(self, loaded: _Loaded, job: Job) -> Result:
+    def search(self, loaded: _Loaded, milp: Milp, job: Job) -> Found:
         from ortools.sat.python import cp_model
 
         class Recorder(cp_model.CpSolverSolutionCallback):
             def on_solution_callback(self) -> None:
-                loaded.milp.improved(self.wall_time, self.objective_value * loaded.unit)
+                milp.improved(self.wall_time, self.objective_value * loaded.unit)
 
         solver = cp_model.CpSolver()
         solver.parameters.max_time_in_seconds = job.time_limit
@@ -70,14 +62,14 @@ class CpSat(Solver):
         solver.parameters.catch_sigint_signal = False  # or Ctrl-C would pass for a time-out
         status = solver.solve(loaded.model, Recorder())
         if status == cp_model.INFEASIBLE:
-            return Result(proven=True)
+            return Found()
         if status == cp_model.MODEL_INVALID:
             raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
         if status == cp_model.UNKNOWN:
-            return Result(timed_out=True)
+            return Found(timed_out=True)
         values = [float(solver.value(variable)) for variable in loaded.x]
         bound = solver.best_objective_bound * loaded.unit - loaded.rounding
-        return loaded.milp.result(values, bound, timed_out=status != cp_model.OPTIMAL)
+        return Found(values, bound, timed_out=status != cp_model.OPTIMAL)
 
 
 def _rounded(biases: np.ndarray, reach: np.ndarray) -> tuple[list[int], float, float]:

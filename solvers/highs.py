@@ -6,26 +6,24 @@ from typing import Any
 import numpy as np
 
 from ..formulations.errors import InputError
-from ..formulations.problem import Problem
-from .base import Job, Result, Solver
-from .milp import NO_OPTIMUM, Column, Milp, Terms
+from .base import Job
+from .milp import NO_OPTIMUM, STRICT_TOLERANCE, Found, Milp, MilpSolver, Terms
 
 # A last integer, fixed at 0, makes even an empty or continuous model a MIP, which has a bound.
-ZERO = Column(0, 0, whole=True)
+ZERO = (0.0, 0.0, True)
 ZERO_GAP = {"mip_rel_gap": 0.0, "mip_abs_gap": 0.0}
 
 
-class Highs(Solver):
+class Highs(MilpSolver):
     """Through Pyomo."""
 
-    formulations = ("qcbo", "qubo", "equbo")
     libraries = ("highspy", "pyomo")
 
-    def prepare(self, problem: Problem) -> tuple[Milp, Any, Any]:
+    def load(self, milp: Milp) -> tuple[Any, Any]:
         import pyomo.core as pyo
         from pyomo.contrib.solver.solvers.highs import Highs as PyomoHighs
 
-        milp, model = Milp(problem), pyo.ConcreteModel()
+        model = pyo.ConcreteModel()
         model.x, model.rows = pyo.VarList(), pyo.ConstraintList()
         x = [model.x.add() for _ in range(len(milp.columns) + 1)]
         for variable, (lower, upper, whole) in zip(x, [*milp.columns, ZERO], strict=True):
@@ -44,12 +42,12 @@ class Highs(Solver):
         highs.set_instance(model)
         for check in highs.config.auto_updates:  # nothing changes, so keep the scan off the clock
             highs.config.auto_updates[check] = False
-        return milp, model, highs
+        return model, highs
 
-    def solve(self, prepared: tuple[Milp, Any, Any], job: Job) -> Result:
+    def search(self, loaded: tuple[Any, Any], milp: Milp, job: Job) -> Found:
         from pyomo.contrib.solver.common.results import TerminationCondition as Ended
 
-        milp, model, highs = prepared
+        model, highs = loaded
         results = highs.solve(
             model,
             solver_options=_ready(highs._solver_model, milp, job),
@@ -58,7 +56,7 @@ class Highs(Solver):
         )
         ended = results.termination_condition
         if ended is Ended.provenInfeasible:
-            return Result(proven=True)
+            return Found()
         if ended in (Ended.unbounded, Ended.infeasibleOrUnbounded):
             raise InputError(NO_OPTIMUM)
         if ended not in (Ended.convergenceCriteriaSatisfied, Ended.maxTimeLimit):
@@ -68,51 +66,49 @@ class Highs(Solver):
             results.solution_loader.load_vars()
             values = [variable.value for variable in model.x.values()][:-1]
         bound = -math.inf if results.objective_bound is None else results.objective_bound
-        return milp.result(values, bound, timed_out=ended is Ended.maxTimeLimit)
+        return Found(values, bound, timed_out=ended is Ended.maxTimeLimit)
 
 
-class HighsDirect(Solver):
+class HighsDirect(MilpSolver):
     """Through its own interface, for when Pyomo would take longer to start than the search."""
 
-    formulations = Highs.formulations
     libraries = ("highspy",)
 
-    def prepare(self, problem: Problem) -> tuple[Milp, Any]:
+    def load(self, milp: Milp) -> Any:
         import highspy
 
         def arrays(terms: Terms) -> tuple[int, list[int], list[float]]:
             return len(terms), [column for column, _ in terms], [bias for _, bias in terms]
 
-        milp, highs = Milp(problem), highspy.Highs()
+        highs = highspy.Highs()
         highs.silent()
         lower, upper, whole = np.array([*milp.columns, ZERO], dtype=float).T.copy()
         highs.addVars(len(whole), lower, upper)
         numbers = np.arange(len(whole), dtype=np.int32)
         highs.changeColsIntegrality(len(whole), numbers, whole.astype(np.uint8))
-        for row in milp.rows():
-            highs.addRow(row.lower, row.upper, *arrays(row.terms))
+        for least, terms, most in milp.rows():
+            highs.addRow(least, most, *arrays(terms))
         highs.changeColsCost(*arrays(milp.objective))
-        return milp, highs
+        return highs
 
-    def solve(self, prepared: tuple[Milp, Any], job: Job) -> Result:
+    def search(self, highs: Any, milp: Milp, job: Job) -> Found:
         from highspy import HighsModelStatus as Status
         from highspy import kSolutionStatusFeasible
 
-        milp, highs = prepared
         highs.cbMipInterrupt.subscribe(lambda event: None)  # lets Python notice Ctrl-C
         for name, value in _ready(highs, milp, job).items():
             highs.setOptionValue(name, value)
         highs.run()
         status, info = highs.getModelStatus(), highs.getInfo()
         if status == Status.kInfeasible:
-            return Result(proven=True)
+            return Found()
         if status in (Status.kUnbounded, Status.kUnboundedOrInfeasible):
             raise InputError(NO_OPTIMUM)
         if status not in (Status.kOptimal, Status.kTimeLimit):
             raise RuntimeError(f"HiGHS ended with {status.name}")
         found = info.primal_solution_status == kSolutionStatusFeasible
         values = highs.getSolution().col_value[:-1] if found else None
-        return milp.result(values, info.mip_dual_bound, timed_out=status == Status.kTimeLimit)
+        return Found(values, info.mip_dual_bound, timed_out=status == Status.kTimeLimit)
 
 
 def _ready(highs: Any, milp: Milp, job: Job) -> dict[str, Any]:
@@ -124,4 +120,6 @@ def _ready(highs: Any, milp: Milp, job: Job) -> dict[str, Any]:
     highs.cbMipImprovingSolution.subscribe(record)
     type(highs).resetGlobalScheduler(True)  # or the first solve would fix the thread count
     terms = {"time_limit": float(job.time_limit), "threads": job.threads, "random_seed": job.seed}
+    if milp.strict:
+        terms |= {f"{kind}_feasibility_tolerance": STRICT_TOLERANCE for kind in ("mip", "primal")}
     return terms | ZERO_GAP

@@ -4,22 +4,22 @@ import math
 from typing import Any
 
 from ..formulations.errors import InputError
-from ..formulations.problem import Problem
-from .base import Job, Result, Solver
-from .milp import NO_OPTIMUM, Milp, Terms
+from .base import Job
+from .milp import NO_OPTIMUM, STRICT_TOLERANCE, Found, Milp, MilpSolver, Terms
 
 
-class Scip(Solver):
+class Scip(MilpSolver):
     """It uses one thread, whatever the job allows."""
 
-    formulations = ("qcbo", "qubo", "equbo")
     libraries = ("pyscipopt",)
 
-    def prepare(self, problem: Problem) -> tuple[Milp, Any, list[Any]]:
+    def load(self, milp: Milp) -> tuple[Any, list[Any]]:
         import pyscipopt
 
-        milp, scip = Milp(problem), pyscipopt.Model()
+        scip = pyscipopt.Model()
         scip.hideOutput()
+        if milp.strict:
+            scip.setParam("numerics/feastol", STRICT_TOLERANCE)
         x = [
             scip.addVar(vtype="I" if whole else "C", lb=_finite(lower), ub=_finite(upper))
             for lower, upper, whole in milp.columns
@@ -31,12 +31,12 @@ class Scip(Solver):
         for lower, terms, upper in milp.rows():
             scip.addCons(pyscipopt.ExprCons(total(terms), _finite(lower), _finite(upper)))
         scip.setObjective(total(milp.objective))
-        return milp, scip, x
+        return scip, x
 
-    def solve(self, prepared: tuple[Milp, Any, list[Any]], job: Job) -> Result:
+    def search(self, loaded: tuple[Any, list[Any]], milp: Milp, job: Job) -> Found:
         from pyscipopt import SCIP_EVENTTYPE
 
-        milp, scip, x = prepared
+        scip, x = loaded
 
         def record(_scip: Any, _event: Any) -> None:
             milp.improved(scip.getSolvingTime(), scip.getSolObjVal(scip.getBestSol()))
@@ -46,7 +46,7 @@ class Scip(Solver):
         scip.optimize()
         status = scip.getStatus()
         if status == "infeasible":
-            return Result(proven=True)
+            return Found()
         if status == "userinterrupt":  # SCIP catches Ctrl-C itself
             raise KeyboardInterrupt
         if status in ("unbounded", "inforunbd"):
@@ -55,7 +55,7 @@ class Scip(Solver):
             raise RuntimeError(f"SCIP ended with the status {status}")
         values = [scip.getVal(variable) for variable in x] if scip.getNSols() else None
         bound = -math.inf if scip.isInfinity(abs(scip.getDualbound())) else scip.getDualbound()
-        return milp.result(values, bound, timed_out=status == "timelimit")
+        return Found(values, bound, timed_out=status == "timelimit")
 
 
 def _finite(bound: float) -> float | None:

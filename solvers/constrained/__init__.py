@@ -1,6 +1,7 @@
 """Annealing that works on linear constraints as they stand, with no slack bits and no QUBO."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,7 +10,9 @@ import numpy as np
 from pydantic import PositiveInt
 
 from ...formulations.errors import Unsupported
-from ...formulations.problem import Problem
+from ...formulations.feasibility import exact_limits, widened
+from ...formulations.problem import Problem, Samples
+from ...formulations.reals import without_idle_reals
 from ..base import Job, Result, Solver
 from ..batches import sample_in_batches
 
@@ -19,6 +22,10 @@ MOST_READS = 10_000
 
 
 def takes(cqm: dimod.ConstrainedQuadraticModel) -> bool:
+    return _is_plain(without_idle_reals(cqm).model)
+
+
+def _is_plain(cqm: dimod.ConstrainedQuadraticModel) -> bool:
     return (
         all(cqm.vartype(variable) is dimod.BINARY for variable in cqm.variables)
         and all(constraint.lhs.is_linear() for constraint in cqm.constraints.values())
@@ -32,6 +39,7 @@ class _Loaded(NamedTuple):
     """The first arguments of the kernel."""
     hot: float
     cold: float
+    back: Callable[[Samples], Samples]
 
 
 class ConstrainedAnnealing(Solver):
@@ -44,9 +52,10 @@ class ConstrainedAnnealing(Solver):
     """Keep drawing reads, up to 10,000, until the time limit. Results then vary with speed."""
 
     def prepare(self, problem: Problem) -> _Loaded:
-        if not takes(problem.model):
+        reduced = without_idle_reals(problem.model)
+        if not _is_plain(reduced.model):
             raise Unsupported("constrained_sa needs binary variables and hard linear constraints")
-        loaded = _load(problem.model)
+        loaded = _load(reduced)
         _read(loaded, 1, np.random.default_rng(0), np.inf)
         return loaded
 
@@ -58,8 +67,11 @@ class ConstrainedAnnealing(Solver):
             states = np.array(
                 [_read(loaded, self.num_sweeps, random, deadline) for _ in range(reads)]
             )
-            samples = states, loaded.objective.variables
-            return dimod.SampleSet.from_samples_bqm(samples, loaded.objective, sort_labels=False)
+            bits = Samples(states, list(loaded.objective.variables))
+            energies = loaded.objective.energies(bits)
+            return dimod.SampleSet.from_samples(
+                loaded.back(bits), "INTEGER", energies, sort_labels=False
+            )
 
         result = sample_in_batches(draw, MOST_READS if self.fill_time else self.num_reads, job)
         late = result.timed_out or time.perf_counter() > deadline
@@ -83,9 +95,10 @@ def _read(loaded: _Loaded, sweeps: int, random: np.random.Generator, deadline: f
     return best if lowest < np.inf else state
 
 
-def _load(cqm: dimod.ConstrainedQuadraticModel) -> _Loaded:
+def _load(problem: Problem) -> _Loaded:
     from scipy import sparse
 
+    cqm = problem.model
     objective = dimod.BQM(dict.fromkeys(cqm.variables, 0.0), {}, cqm.objective.offset, "BINARY")
     objective.add_linear_from(cqm.objective.iter_linear())
     objective.add_quadratic_from(cqm.objective.iter_quadratic())
@@ -97,13 +110,10 @@ def _load(cqm: dimod.ConstrainedQuadraticModel) -> _Loaded:
     entries, limits = [], []
     for row, constraint in enumerate(cqm.constraints.values()):
         terms = [(v, bias) for v, bias in constraint.lhs.iter_linear() if bias]
-        unit = np.mean([abs(bias) for _, bias in terms] or [1.0])
+        # A power of two, so that whole numbers still add up exactly.
+        unit = 2 ** np.rint(np.log2(np.mean([abs(bias) for _, bias in terms] or [1.0])))
         entries += [(cqm.variables.index(v), row, bias / unit) for v, bias in terms]
-        right, sense = (constraint.rhs - constraint.lhs.offset) / unit, constraint.sense.value
-        room = 1e-12 * (len(terms) + abs(right))
-        limits.append(
-            (-np.inf if sense == "<=" else right - room, np.inf if sense == ">=" else right + room)
-        )
+        limits.append([float(limit) / unit for limit in widened(*exact_limits(constraint))])
     i, j, values = np.reshape(entries, (-1, 3)).T
     rows = sparse.csr_array((values, (i.astype(int), j.astype(int))), (size, len(limits)))
 
@@ -115,4 +125,4 @@ def _load(cqm: dimod.ConstrainedQuadraticModel) -> _Loaded:
     hot = float(np.sqrt((sizes @ sizes) / max(size, 1)))
     cold = float(np.clip(np.quantile(sizes, 0.1) / 5, hot / 1e4, hot / 10))
     arrays = linear, plain(couplings), plain(rows), *np.reshape(limits, (-1, 2)).T.copy()
-    return _Loaded(objective, arrays, hot, cold)
+    return _Loaded(objective, arrays, hot, cold, problem.back)

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from ...formulations.errors import InputError, Unsupported
 from ...formulations.formulation import Form
+from ...formulations.precision import FLOAT_RESOLUTION, biases_of, objective_step
 from ...formulations.problem import OwnMethods, Problem
 from ..base import Job, Result, Solver
 from . import enumeration
@@ -29,17 +31,23 @@ class Exact(Solver):
         if isinstance(model, OwnMethods):
             with suppress(TimeoutError, Unsupported):
                 model.exact(0)  # loads its data and compiles
-        else:
-            import_module(".elimination", __package__)
-            if _TINY < len(model) <= enumeration.MOST_VARIABLES:
-                enumeration.minimise(dimod.BQM(1, "BINARY"), deadline=0)
-        return model
+            return model, True
+        import_module(".elimination", __package__)
+        if _TINY < len(model) <= enumeration.MOST_VARIABLES:
+            enumeration.minimise(dimod.BQM(1, "BINARY"), deadline=0)
+        biases = biases_of(model)
+        if not np.isfinite(biases).all():
+            raise InputError("the model has a bias that is NaN or infinite")
+        step = problem.step or objective_step(biases)
+        return model, np.abs(biases).sum() * FLOAT_RESOLUTION < step
 
-    def solve(self, model: Any, job: Job) -> Result:
+    def solve(self, prepared: Any, job: Job) -> Result:
+        model, sums_are_fine_enough = prepared
         try:
             if isinstance(model, OwnMethods):
                 return Result(answers=model.exact(job.time_limit), proven=True)
-            return _minimise(model, job.time_limit)
+            result = _minimise(model, job.time_limit)
+            return result if sums_are_fine_enough else replace(result, proven=False)
         except TimeoutError:
             return Result(timed_out=True)
 
@@ -48,9 +56,6 @@ def _minimise(bqm: dimod.BinaryQuadraticModel, time_limit: float) -> Result:
     from . import elimination
 
     deadline, allowed = time.perf_counter() + time_limit, _PATIENCE * time_limit
-    linear, (_, _, biases), _ = bqm.to_numpy_vectors(sort_labels=False)
-    if not np.isfinite(float(linear.sum() + biases.sum())):
-        raise InputError("the model has a bias that is NaN or infinite")
     by_enumeration = enumeration.seconds(len(bqm)) if len(bqm) > _TINY else float("inf")
     plan = elimination.plan(bqm, min(allowed, by_enumeration), deadline)
     if plan is not None:

@@ -1,0 +1,121 @@
+"""Every exact solver against brute force in fractions, on numbers that strain floats.
+
+PROOF_MODELS=5000 runs the long version, and `-s` shows how often each status came up.
+"""
+
+import itertools
+import math
+import os
+import random
+from collections import Counter
+from fractions import Fraction
+
+import dimod
+import pytest
+
+from annealbench.bench.direct import solve
+from annealbench.formulations import Unsupported
+
+MODELS = int(os.environ.get("PROOF_MODELS", 60))
+FIRST = int(os.environ.get("PROOF_SEED", 0))
+LIBRARIES = {
+    "exact": "numba",
+    "highs": "pyomo",
+    "highs_direct": "highspy",
+    "scip": "pyscipopt",
+    "cpsat": "ortools",
+}
+ROOM = Fraction(1, 10**6)
+
+
+def as_written(number):
+    """Rounded to 15 digits, as a file would hold it."""
+    return Fraction(f"{float(number):.15g}")
+
+
+def numbers(rng):
+    """A source of coefficients of one kind."""
+    scale = Fraction(10) ** rng.randint(-6, 11)
+    large = 10 ** rng.randint(6, 12)
+    draw = rng.choice(
+        [
+            lambda: rng.randint(1, 9),
+            lambda: rng.randint(1, 9) * scale,
+            lambda: rng.randint(1, 9) * Fraction(10) ** rng.randint(-6, 11),
+            lambda: large - rng.randint(0, 3),
+            lambda: rng.randint(1, large),
+            lambda: round(Fraction(rng.randint(1, 9), rng.choice([3, 7, 9])), 10),
+            lambda: Fraction(rng.randint(1, 9), rng.choice([3, 7, 8])) * scale,
+        ]
+    )
+    return lambda: as_written(rng.choice([1, 1, -1]) * draw())
+
+
+def value(terms, point):
+    return sum(term[-1] * math.prod(point[v] for v in term[:-1]) for term in terms)
+
+
+def holds(rows, point):
+    excesses = ((value(left, point) - right, sense) for left, sense, right in rows)
+    return all({"<=": e, ">=": -e, "==": abs(e)}[sense] <= ROOM for e, sense in excesses)
+
+
+def random_case(seed):
+    """A model, its objective and rows in fractions, and all its points."""
+    rng, cqm, domains = random.Random(seed), dimod.CQM(), {}
+    for v in "abcde"[: rng.randint(2, 5)]:
+        kind = rng.choice(["BINARY"] * 4 + ["SPIN", "INTEGER"])
+        lower = rng.randint(-2, 2)
+        domains[v] = {"BINARY": (0, 1), "SPIN": (-1, 1), "INTEGER": range(lower, lower + 4)}[kind]
+        cqm.add_variable(kind, v, lower_bound=domains[v][0], upper_bound=domains[v][-1])
+    points = [dict(zip(domains, p, strict=True)) for p in itertools.product(*domains.values())]
+
+    def expression():
+        draw = numbers(rng)
+        terms = [(v, draw()) for v in domains if rng.random() < 0.85]
+        if rng.random() < 0.25:
+            terms.append((*rng.sample(list(domains), 2), draw()))
+        return [*terms, (rng.choice([0, 0, 0, draw(), -(10**9), 10**12]),)]
+
+    def floats(terms):
+        return [(*term[:-1], float(term[-1])) for term in terms]
+
+    objective, rows, anchor = expression(), [], rng.choice(points)
+    cqm.set_objective(floats(objective))
+    for _ in range(rng.randint(0, 2)):
+        left, sense = expression(), rng.choice(["<=", "<=", ">=", ">=", "=="])
+        miss = rng.choice([0, 0, 0, 1, -1, ROOM / 2, -ROOM / 2, 3 * ROOM, -3 * ROOM])
+        rows.append((left, sense, as_written(value(left, anchor) + miss)))
+        cqm.add_constraint_from_iterable(floats(left), sense, float(rows[-1][2]))
+    return cqm, objective, rows, points
+
+
+def verdict(solver, seed):
+    cqm, objective, rows, points = random_case(seed)
+    optimum = min((value(objective, p) for p in points if holds(rows, p)), default=None)
+    try:
+        row = solve(cqm, solver, time_limit=5)
+    except Unsupported:
+        return "skipped"
+    status, true = row["status"], True
+    if status == "infeasible":
+        true = optimum is None
+    elif status in ("optimal", "feasible"):
+        point = {v: Fraction(x) for v, x in row["solution"].items()}
+        reached = value(objective, point)
+        true = point in points and holds(rows, point)
+        true &= status == "feasible" or reached == optimum
+        true &= abs(Fraction(row["objective"]) - reached) <= row["tolerance"]
+        true &= row.get("bound", -math.inf) <= optimum + row["tolerance"] + 1e-9 * abs(optimum)
+    return status if true else f"false {status} with seed {seed}"
+
+
+@pytest.mark.parametrize("solver", LIBRARIES)
+def test_no_status_is_false(solver):
+    pytest.importorskip(LIBRARIES[solver])
+    verdicts = Counter(verdict(solver, seed) for seed in range(FIRST, FIRST + MODELS))
+    print(solver, dict(verdicts))
+    assert not [said for said in verdicts if said.startswith("false")]
+    # Saying nothing is never false. A QUBO of floats cannot hold all of these models.
+    share = 0.4 if solver == "exact" else 0.98
+    assert verdicts["optimal"] + verdicts["infeasible"] >= share * MODELS
