@@ -15,6 +15,7 @@ import dimod
 import numpy as np
 
 from ..formulations.errors import InputError, NotEmbeddable, Unsupported
+from ..formulations.precision import objective_tolerance
 from ..formulations.problem import Model, Problem, Samples
 from ..solvers.base import Account, Job, Result
 from ..tasks.base import IterativeTask
@@ -198,7 +199,8 @@ class Attempt:
             self.row |= reads.columns
             self.details |= reads.details
             answers = task.decode(reads.samples)
-            judged = judge(task, answers, reads.counts, reads.kept, self.forms.rounding)
+            tolerance = objective_tolerance(task.model, reads.samples)
+            judged = judge(task, answers, reads.counts, reads.kept, tolerance)
         elif result.answers is not None and len(result.answers):
             ones = np.ones(len(result.answers), dtype=int)
             judged = judge(task, np.asarray(result.answers), ones, ones > 0, 0.0)

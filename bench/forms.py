@@ -14,7 +14,6 @@ import orjson
 from .. import formulations
 from ..formulations.files import publish
 from ..formulations.formulation import Formulation
-from ..formulations.precision import magnitude
 from ..formulations.problem import Model, OwnMethods, Problem
 from ..tasks.base import Task
 from .identity import digest
@@ -37,11 +36,6 @@ class Forms:
         if not isinstance(model, Model):
             raise TypeError(f"build() must return a dimod BQM or CQM, not {type(model).__name__}")
         return model, time.perf_counter() - started
-
-    @cached_property
-    def rounding(self) -> float:
-        """How far rounding error can move an objective value."""
-        return 1e-13 * magnitude(self._stated[0])
 
     @cached_property
     def _fingerprint(self) -> str:

@@ -107,7 +107,7 @@ class LinearModel:
         lower, upper, _ = self.columns[variable]
         if upper - lower > MAX_SPAN:
             raise Unsupported(
-                f"variable {variable!r} is in a product, so it needs bounds within 2⁴⁰ of each other"
+                f"variable {variable!r} is in a product and needs bounds within 2⁴⁰ of each other"
             )
         return lower, upper
 

@@ -1,4 +1,4 @@
-"""Rows over whole variables, restated in small whole numbers that no solver's tolerance can blur."""
+"""Rows over whole variables, restated in small whole numbers that no tolerance can blur."""
 
 import math
 from collections.abc import Callable, Iterator

@@ -103,13 +103,15 @@ class Milp:
         self._cut = False
         """Whether a row demands something better than the best answer."""
         self._sound = self._reduced.exact
+        """Whether the solver's tolerances can support any claim about this model."""
         for row in linear.rows:
             self._add(row)
 
-        sizes = [abs(float(bias)) for bias in linear.objective.values()]
-        step = problem.step or objective_step(biases_of(self._reduced.model))
-        self._fine = sum(sizes) * resolution < step
-        self._unit = _unit(max(step, sum(sizes) * RESOLUTION))
+        self._size = sum(abs(float(bias)) for bias in linear.objective.values())
+        self._step = problem.step or objective_step(biases_of(self._reduced.model))
+        self._fine = self._size * resolution < self._step
+        """Whether the solver's bound can tell the objective's values apart."""
+        self._unit = _unit(max(self._step, self._size * RESOLUTION))
         self.objective = self._numbered(linear.objective, self._unit)
         self.strict = False
         """Whether the solver should narrow its tolerances, since an answer was rejected."""
@@ -199,23 +201,26 @@ class Milp:
         (energy,), (feasible,) = evaluate(self._source, samples)
         cost = self._linear.cost(point)
         if not feasible or (self._cut and self._best is not None and cost >= self._best):
-            self._keep_trace_down_to(self.result.samples.first.energy if self._cut else math.inf)
+            self._keep_trace_down_to(self._best)
             return not found.timed_out and self._after_rejection(point)
 
         self._best = cost
-        self._keep_trace_down_to(energy)
+        self._keep_trace_down_to(cost)
         sampleset = dimod.SampleSet.from_samples(samples, "INTEGER", [energy], sort_labels=False)
-        gap = float(cost) / self._unit - found.bound
-        room = 1e-5 + 1e-15 * abs(found.bound)
-        if not self._is_whole(self._linear.objective):
-            room += 1e-9 * abs(found.bound)
+        gap = float(cost) - found.bound * self._unit
+        room = 1e-5 * self._unit + 1e-13 * self._size
+        if self._is_whole(self._linear.objective):
+            room = min(room + 1e-15 * abs(cost), self._step / 2)
+        else:
+            room += 1e-9 * abs(cost)
         closed = self._fine and not self._cut and math.isfinite(gap) and gap <= room
         self.result = replace(self.result, samples=sampleset, proven=closed and self._sound)
         return not (closed or found.timed_out) and self._demand_better(cost)
 
-    def _keep_trace_down_to(self, energy: float) -> None:
+    def _keep_trace_down_to(self, cost: Exact | None) -> None:
         """Lower entries belong to answers that the check rejected."""
-        floor = energy * (1 - math.copysign(1e-9, energy)) - 1e-5 * self._unit
+        floor = math.inf if cost is None else self._energy(float(cost) / self._unit - 1e-5)
+        floor *= 1 - math.copysign(1e-9, floor)
         self.result.trace[:] = [entry for entry in self.result.trace if entry[1] >= floor]
 
     def _after_infeasible(self) -> bool:
@@ -223,8 +228,8 @@ class Milp:
             self._room = TOLERANCE - 10 * STRICT_TOLERANCE  # the check would allow this much
             return True
         self.result = replace(self.result, proven=self._sound)
-        if self._sound and self.result.samples:
-            self.result = replace(self.result, bound=self.result.samples.first.energy)
+        if self._sound and self._best is not None:
+            self.result = replace(self.result, bound=float(self._best + self._linear.offset))
         return False
 
     def _after_rejection(self, point: dict[Hashable, float]) -> bool:

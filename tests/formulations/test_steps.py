@@ -124,6 +124,7 @@ def test_at_most_one_needs_no_slack():
 )
 def test_what_cannot_be_exact_is_refused(left, cause):
     cqm = dimod.ConstrainedQuadraticModel()
+    cqm.set_objective(left)
     cqm.add_constraint(left <= 3)
     with pytest.raises(Unsupported, match=cause):
         to_qubo(cqm)

@@ -52,7 +52,9 @@ def test_a_time_limit_is_no_proof(prover):
 def test_cpsat_leaves_real_variables_to_others():
     pytest.importorskip("ortools")
     cqm = dimod.CQM()
-    cqm.set_objective(dimod.Real("x", lower_bound=0.5, upper_bound=2))
+    x = dimod.Real("x", upper_bound=2)
+    cqm.set_objective(x)
+    cqm.add_constraint(x >= 0.5)
     with pytest.raises(Unsupported, match="bounded integers"):
         run(CpSat(), cqm)
     assert solve(cqm, "highs_direct")["status"] == "optimal"

@@ -16,8 +16,8 @@ import pytest
 from annealbench.bench.direct import solve
 from annealbench.formulations import Unsupported
 
-MODELS = int(os.environ.get("PROOF_MODELS", 60))
-FIRST = int(os.environ.get("PROOF_SEED", 0))
+MODELS = int(os.environ.get("PROOF_MODELS", "60"))
+FIRST = int(os.environ.get("PROOF_SEED", "0"))
 LIBRARIES = {
     "exact": "numba",
     "highs": "pyomo",
