@@ -207,7 +207,7 @@ class Attempt:
         # The task's own measures, such as an accuracy, outrank a solver's facts of the same name.
         self.row |= {k: v for k, v in judged[0].items() if not (is_reserved(k) and k in self.row)}
         self.details |= judged[1]
-        self.row["status"] = status_of(result, problem, self.row["feasible"])
+        self.row["status"] = status_of(task, result, problem, self.row["feasible"])
 
 
 def _resolved(returned: Any) -> Result:

@@ -98,16 +98,16 @@ def judge(
     return described | columns | {"metrics": " ".join(described)}, details
 
 
-def status_of(result: Result, problem: Problem, feasible: bool) -> str:
+def status_of(task: Task, result: Result, problem: Problem, feasible: bool) -> str:
     proven = result.proven and problem.exact
     if feasible:
         return "optimal" if proven else "feasible"
-    if proven and _shows_infeasibility(result, problem):
+    if proven and _shows_infeasibility(task, result, problem):
         return "infeasible"
     return "timeout" if result.timed_out else "no_solution"
 
 
-def _shows_infeasibility(result: Result, problem: Problem) -> bool:
+def _shows_infeasibility(task: Task, result: Result, problem: Problem) -> bool:
     """A solver that offers an answer does not claim that there is none, whatever the check says.
 
     Penalties are another matter: they make every state an answer, and the lowest one pays a
@@ -115,9 +115,14 @@ def _shows_infeasibility(result: Result, problem: Problem) -> bool:
     """
     if not result.samples:
         return result.answers is None or not len(result.answers)
-    if problem.source is None:
+    samples = Samples.of(result.samples)
+    if not evaluate(problem.model, samples)[1].all():
         return False
-    return not evaluate(problem.source, problem.back(Samples.of(result.samples)))[1].any()
+    if task.counts_violations:
+        return True
+    return (
+        problem.source is not None and not evaluate(problem.source, problem.back(samples))[1].any()
+    )
 
 
 def histogram(values: np.ndarray, counts: np.ndarray) -> dict[str, np.ndarray]:

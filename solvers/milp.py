@@ -88,6 +88,7 @@ class Milp:
 
     def __init__(self, problem: Problem, resolution: float) -> None:
         self._source = source = problem.model
+        self._faithful = problem.exact
         constrained = isinstance(source, dimod.ConstrainedQuadraticModel)
         self._reduced = without_idle_reals(source) if constrained else Problem(source)
         self._linear = linear = LinearModel(self._reduced.model)
@@ -248,7 +249,7 @@ class Milp:
     def _demand_better(self, cost: Exact) -> bool:
         """Where a bound cannot prove an answer optimal, the lack of a better one still can."""
         objective = self._linear.objective
-        if not (self._sound and self._is_whole(objective)):
+        if not (self._sound and self._faithful and self._is_whole(objective)):
             was_strict, self.strict = self.strict, True
             return self._sound and self._fine and not was_strict
         row = divided(Row(-math.inf, objective, cost))

@@ -52,6 +52,8 @@ class Task(Settings):
     """With `max`, the model's energy is the negated objective."""
     objective_name: ClassVar[str] = "objective"
     baseline_name: ClassVar[str] = ""
+    counts_violations: ClassVar[bool] = False
+    """The model minimises violations, so an optimum that has some shows that every answer does."""
 
     seed: NonNegativeInt = 0
     instances: PositiveInt = 1

@@ -38,6 +38,7 @@ class Colouring(Task):
     libraries = ("numpy", "scipy", "shapely")
     objective_name = "conflicts"
     baseline_name = "DSATUR"
+    counts_violations = True
 
     map: Literal["canada", "india", "india_2000_2014", "usa", "random"] | None = None
     """By default Canada, or a random map if `regions` is given."""
