@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from .. import __version__
 from ..formulations.errors import InputError
 from ..reports.wording import count
 from . import budget, terminal
@@ -13,10 +14,11 @@ from .cell import Cell
 from .config import Request, parse
 from .grid import Plan, plan
 from .hardware import check_topologies
+from .identity import digest
 from .pool import worker_count
 from .provenance import provenance
 from .results import load_results
-from .store import MARKER, Store
+from .store import Store, is_store
 from .sweep import missing_cells, run_cells
 
 
@@ -41,9 +43,10 @@ def execute(request: Request, grid: Plan, arguments: Sequence[str]) -> pd.DataFr
     cells, options = grid.cells, grid.options
     if options.shards and grid.launcher == "basic":
         raise InputError("shards needs a launcher: add hydra/launcher=joblib or submitit_slurm")
-    stored = (options.out / MARKER).exists()
+    stored = is_store(options.out)
     todo = missing_cells(cells, Store(options.out), options.retry) if stored else cells
     check_topologies(todo)
+    terminal.print_notes(cell.task.plugin for cell in {c.task.identity: c for c in cells}.values())
     workers = worker_count(todo, options)
     counts = f"{count(len(cells), 'cell')}, {len(todo):,} to run"
     if options.dry_run:
@@ -91,12 +94,13 @@ def _run_missing(
 
 
 def _current_report(store: Store, rows: pd.DataFrame) -> Path:
-    path = store.folder / "report.html"
-    if path.exists() and path.stat().st_mtime > store.last_change():
+    """The page is kept only if `run` wrote it, from the very rows that the store has now."""
+    path, stamp = store.folder / "report.html", digest(__version__, store.state())
+    if path.exists() and f'<meta name="rows" content="{stamp}">'.encode() in path.read_bytes():
         return path
 
     from ..reports.page import write_report
     from .reporting import evidence
 
     terminal.log.print("Writing the report")
-    return write_report(evidence([store.folder], rows), store.folder)
+    return write_report(evidence([store.folder], rows), store.folder, stamp)

@@ -14,7 +14,8 @@ import yaml
 from .. import conf
 from ..formulations.errors import InputError
 
-Kind = Literal["task", "solver", "experiment"]
+Role = Literal["task", "solver"]
+Kind = Literal[Role, "experiment"]
 
 BUILT_IN = Path(conf.__file__).parent
 
@@ -45,14 +46,19 @@ def catalogue(kind: Kind, config_dirs: Sequence[Path] = ()) -> dict[str, Entry]:
 
 
 @cache
+def built_in(kind: Kind) -> dict[str, Entry]:
+    return _read(BUILT_IN / kind)
+
+
+@cache
 def _installed(kind: Kind) -> dict[str, Entry]:
     plugins = entry_points(group=f"annealbench.{kind}s")
-    return _read(BUILT_IN / kind) | {p.name: Entry(f"Plug-in {p.value}", p.value) for p in plugins}
+    return built_in(kind) | {p.name: Entry(f"Plug-in {p.value}", p.value) for p in plugins}
 
 
 def _read(folder: Path) -> dict[str, Entry]:
     entries = {}
-    for path in folder.rglob("*.yaml"):
+    for path in folder.rglob("[!.]*.yaml"):
         try:
             with path.open("rb") as file:
                 keys = yaml.load(file, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
@@ -72,4 +78,5 @@ def _read(folder: Path) -> dict[str, Entry]:
 def unknown(what: str, name: str, known: Sequence[str], where: str = "") -> InputError:
     close = get_close_matches(name.lower(), known, n=1)
     advice = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
+    advice = advice if known else f"It has no {what}s."
     return InputError(f"unknown {what} {name!r}{where}. {advice}")

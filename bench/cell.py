@@ -1,9 +1,7 @@
 """One instance, formulation, solver configuration and repeat."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -12,11 +10,15 @@ import orjson
 from ..formulations.formulation import Formulation
 from ..solvers.base import Solver
 from ..tasks.base import Task
-from .identity import digest, file_digest, revision
+from .code_version import code_version
+from .identity import digest, file_digest, identity, stored_name
+from .labels import label
 from .options import Terms
-from .plugins import class_path
 
 P = TypeVar("P", Task, Solver)
+
+HARNESS = "annealbench.bench.attempt"
+"""The module that formulates, times and verifies. It counts in every solver's version."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,13 @@ class Named(Generic[P]):
         files = plugin.files() if isinstance(plugin, Task) else {}
         contents = {parameter: file_digest(path) for parameter, path in files.items()}
         places = {parameter: str(path.absolute()) for parameter, path in files.items()}
+        harness = [] if isinstance(plugin, Task) else [HARNESS]
         return cls(
             name,
             plugin,
             orjson.dumps(values | places).decode(),
-            digest(class_path(type(plugin)), values | contents),
-            revision(plugin.code(), plugin.libraries),
+            identity(plugin, values | contents),
+            code_version((*plugin.code(), *harness), plugin.libraries),
             missing,
         )
 
@@ -85,13 +88,14 @@ class Cell:
             "objective_name": task.objective_name,
             "timing": solver.timing,
             **self.terms.model_dump(),
-            "task_class": class_path(type(task)),
+            "task_class": stored_name(type(task)),
             "task_parameters": self.task.parameters,
-            "solver_class": class_path(type(solver)),
+            "solver_class": stored_name(type(solver)),
             "solver_parameters": self.solver.parameters,
             "formulation_parameters": self.formulation.model_dump_json(),
             "instance_key": self.task.identity,
             "instance_revision": self.task.revision,
+            "solver_revision": self.solver.revision,
             "cell": self.identity,
             "key": self.key,
         }
@@ -104,17 +108,3 @@ def instance_label(task: Named[Task]) -> str:
     if task.plugin.seed or not files:
         changed["seed"] = task.plugin.seed
     return label(" ".join(path.name for path in files.values()) or task.name, changed)
-
-
-def label(name: str, parameters: Mapping[str, Any]) -> str:
-    return " ".join([name, *(f"{key}={_brief(value)}" for key, value in parameters.items())])
-
-
-def _brief(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return f"[{','.join(map(_brief, value))}]"
-    if isinstance(value, float):
-        return f"{value:.12g}"
-    if isinstance(value, str) and Path(value).is_absolute():
-        return Path(value).name
-    return str(value)

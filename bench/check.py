@@ -12,6 +12,7 @@ from . import terminal
 from .catalogue import catalogue
 from .config import parse
 from .grid import plan
+from .identity import stored_class
 from .options import NO_BUDGET
 from .plugins import import_class
 from .probes import SMALL_CASES, Probe
@@ -81,7 +82,7 @@ def _check_task(run: Any) -> Iterator[Verdict]:
         "the same seed gives the same instance",
         _differs(guesses, run(solver="random", reference_limit=0)),
     )
-    if issubclass(import_class(guesses["task_class"].iloc[0]), IterativeTask):
+    if issubclass(stored_class("task", guesses["task_class"].iloc[0]), IterativeTask):
         return
 
     rows = run(solver=[{"name": "highs", "formulation": "qcbo"}, "sa", "random"])

@@ -63,7 +63,6 @@ def parse(
     overrides: Iterable[str], keys: Mapping[str, Any], config_dirs: Sequence[Path] = ()
 ) -> Request:
     request = Request(config_dirs=[Path(folder).absolute() for folder in config_dirs])
-    parser = OverridesParser.create()
     for override in overrides:
         key, equals, text = override.lstrip("+").partition("=")
         if not equals:
@@ -73,26 +72,28 @@ def parse(
         elif not text:
             raise InputError(f"{override} has no value; leave no space after the =")
         else:
-            request.set(key, text.strip("'\"") if key in TEXTS else _value(parser, text))
+            request.set(key, text.strip("'\"") if key in TEXTS else parse_value(text))
     for key, value in keys.items():
         request.set(key, value)
     return request
 
 
-def _value(parser: OverridesParser, text: str) -> Any:
+def parse_value(text: str) -> Any:
+    """A value as Hydra reads it. Commas and `range` give a `Sweep`."""
     try:
-        override = parser.parse_override(f"key={text}")
+        override = OverridesParser.create().parse_override(f"key={text}")
     except HydraException:
         return text  # such as a file name with brackets or accents
     if not override.is_sweep_override():
         return override.value()
     if not override.is_discrete_sweep() or isinstance(override._value, Glob):
         raise InputError(f"{text!r} does not list its values; write them as a,b,c or range(1,9)")
-    values = Sweep()
-    for value in override.sweep_iterator():
-        values.append(value.text if isinstance(value, QuotedString) else value)
-        refuse_beyond_limit(len(values))
-    return values
+    if override.is_range_sweep():
+        span: Any = override._value
+        if not span.step:
+            raise InputError(f"the step of {text} must not be 0")
+        refuse_beyond_limit(int((span.stop - span.start) / span.step))
+    return Sweep(v.text if isinstance(v, QuotedString) else v for v in override.sweep_iterator())
 
 
 def hydra_overrides(request: Request, experiment: str | None) -> list[str]:

@@ -16,8 +16,8 @@ from ..formulations.files import publish
 from ..formulations.formulation import Formulation
 from ..formulations.problem import Model, OwnMethods, Problem
 from ..tasks.base import Task
-from .identity import digest
-from .store import encode
+from .identity import digest, model_digest
+from .store import encode, read_record
 
 
 class Forms:
@@ -39,19 +39,7 @@ class Forms:
 
     @cached_property
     def _fingerprint(self) -> str:
-        """Tells whether two versions of the code stated this instance alike."""
-        model = self._stated[0]
-        if isinstance(model, dimod.BinaryQuadraticModel):
-            linear, quadratic, offset = model.to_numpy_vectors(sort_labels=False)
-            return digest(linear, list(quadratic), float(offset))
-        rows = [(row.lhs, row.sense.value, row.rhs) for row in model.constraints.values()]
-        parts = [(model.objective, "", 0), *rows]
-        return digest(
-            [
-                repr((*left.iter_linear(), *left.iter_quadratic(), left.offset, *rest))
-                for left, *rest in parts
-            ]
-        )
+        return model_digest(self._stated[0])
 
     def problem(self, formulation: Formulation, hardware: nx.Graph | None = None) -> Problem:
         if formulation.name == "native":
@@ -143,8 +131,10 @@ class Forms:
                 self._embeddings[key] = find()
             else:
                 path = self._store / "embeddings" / f"{key}.json"
-                if not path.exists():
-                    publish(path, encode(find()))
+                if read_record(path, ("chains", "seconds")) is None:
+                    found = encode(find())
+                    if not publish(path, found) and read_record(path, ("chains",)) is None:
+                        path.write_bytes(found)  # the stored one is damaged
                 self._embeddings[key] = orjson.loads(path.read_bytes())
         return self._embeddings[key]
 

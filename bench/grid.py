@@ -13,11 +13,13 @@ from ..solvers.base import Solver
 from ..tasks.base import Task
 from .catalogue import unknown
 from .cell import Cell, Named
+from .code_version import forget_versions
 from .config import PLURALS, ROLES, Request, as_list, load_experiment
 from .options import Options, Terms
 from .plugins import (
     Choice,
     choose,
+    count_combinations,
     create,
     possible_forms,
     refuse_beyond_limit,
@@ -37,6 +39,7 @@ class Plan:
 
 def plan(request: Request) -> Plan:
     """Several experiments make one grid, which runs under the options of the first."""
+    forget_versions()
     plans = [_plan_experiment(request, experiment) for experiment in request.experiments()]
     cells = {cell.key: cell for part in reversed(plans) for cell in part.cells}
     return Plan(list(cells.values()), plans[0].options, plans[0].launcher)
@@ -52,7 +55,11 @@ def _plan_experiment(request: Request, experiment: str | None) -> Plan:
     given = {key: keys[key] for key in keys.keys() & Options.model_fields.keys()}
     default_out = Path("runs", Path(experiment or tasks[0].name).name)
     options = create(Options, {"out": default_out, "budget": changes["budget"]} | given, "run")
-    all_terms = sweep(Terms, {k: v for k, v in keys.items() if k in Terms.model_fields}, "run")
+    limits = {key: value for key, value in keys.items() if key in Terms.model_fields}
+    forms = count_combinations(Formulation, changes["formulation"], "formulation")
+    shared = options.repeats * count_combinations(Terms, limits, "run") * forms
+    refuse_beyond_limit(shared * sum(map(_least_cells, tasks, solvers)))
+    all_terms = sweep(Terms, limits, "run")
 
     cells: list[Cell] = []
     instances: dict[str, list[Named[Task]]] = {}
@@ -82,6 +89,15 @@ def _plan_experiment(request: Request, experiment: str | None) -> Plan:
         raise refusal
     _check_bearing(request, cells)
     return Plan(cells, options, launcher)
+
+
+def _least_cells(task: Choice, solver: Choice) -> int:
+    """Counted before anything is made, so that a vast grid is refused at once."""
+    instances = task.parameters.get("instances", 1)
+    listed = instances if isinstance(instances, list | range) else [instances]
+    fewest = min((n for n in listed if isinstance(n, int | float) and n > 0), default=1)
+    combinations = (count_combinations(c.kind, c.parameters, c.name) for c in (task, solver))
+    return int(min(fewest, 1e30)) * prod(combinations)
 
 
 def _check_keys(keys: Mapping[str, Any], pairs: list[tuple[Choice, Choice, Any]]) -> None:

@@ -1,20 +1,22 @@
-"""Hashes of what determines a result: content and code, never names or order."""
+"""What identifies a task or solver: parameters and file contents, not where its code lives."""
 
 import hashlib
-import inspect
-import sys
 from functools import cache
-from importlib import metadata
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
+import dimod
 import orjson
+import yaml
 
-from .. import __version__
 from ..formulations.errors import InputError
+from ..formulations.problem import Model
+from ..solvers.base import Solver
+from ..tasks.base import Task
+from .catalogue import Role, built_in
+from .plugins import class_path, import_class
 
-PACKAGE = __package__.rpartition(".")[0]
+BUILT_IN_PREFIX = "annealbench:"
 
 
 def digest(*parts: Any) -> str:
@@ -25,70 +27,78 @@ def digest(*parts: Any) -> str:
 def file_digest(path: Path) -> str:
     try:
         status = path.stat()
-        return _content_digest(path.resolve(), status.st_mtime_ns, status.st_size)
+        return _content_digest(path.resolve(), status.st_ctime_ns, status.st_size)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
 @cache
-def _content_digest(path: Path, _modified: int, _size: int) -> str:
+def _content_digest(path: Path, _changed: int, _size: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-@cache
-def version_of(distribution: str) -> str | None:
-    try:
-        return metadata.version(distribution)
-    except metadata.PackageNotFoundError:
-        return None
+def model_digest(model: Model) -> str:
+    """Tells whether two versions of the code build the same model: coefficients, then domains."""
+    if isinstance(model, dimod.BinaryQuadraticModel):
+        linear, quadratic, offset = model.to_numpy_vectors(sort_labels=False)
+        return f"{digest(linear, list(quadratic), float(offset))}-{model.vartype.name}"
+    rows = [(row.lhs, row.sense.value, row.rhs) for row in model.constraints.values()]
+    coefficients = [
+        repr((*left.iter_linear(), *left.iter_quadratic(), left.offset, *rest))
+        for left, *rest in [(model.objective, "", 0), *rows]
+    ]
+    domains = [
+        (repr(v), model.vartype(v).name, float(model.lower_bound(v)), float(model.upper_bound(v)))
+        for v in model.variables
+    ]
+    softness = [(left.weight(), left.penalty()) for left, *_ in rows]
+    return f"{digest(coefficients)}-{digest(domains, softness)}"
 
 
-def revision(code: list[Any], libraries: tuple[str, ...]) -> str:
-    """The version of the code and libraries behind a task or solver."""
-    versions = [version_of(name) for name in ("dimod", *libraries)]
-    sources = [_folder_digest("formulations"), *map(_source_digest, code)]
-    return digest(__version__, sources, versions)
-
-
-@cache
-def _source_digest(code: Any) -> str:
-    """Ours is its whole folder. A user's is its files or, in a notebook, its methods."""
-    top, _, inner = code.__module__.partition(".")
-    if top == PACKAGE:
-        return _folder_digest(inner.partition(".")[0])
-    if files := _files_behind(sys.modules.get(code.__module__)):
-        return digest(sorted(map(file_digest, files)), version_of(top))
-    bodies = [f.__code__ for f in (code, *vars(code).values()) if inspect.isfunction(f)]
-    return digest([_bytecode(body) for body in bodies])
-
-
-def _files_behind(module: ModuleType | None) -> set[Path]:
-    """The module's file, and those of the user's other modules that it takes anything from."""
-    files, modules = set(), [module]
-    for each in modules:
-        path = Path(getattr(each, "__file__", None) or "")
-        installed = path.is_relative_to(sys.prefix) or path.is_relative_to(sys.base_prefix)
-        if path in files or not path.is_file() or (installed and each is not module):
-            continue
-        if each.__name__.partition(".")[0] != PACKAGE:  # type: ignore[union-attr]
-            files.add(path)
-            modules += [
-                inspect.getmodule(value) for value in vars(each).values() if _is_code(value)
-            ]
-    return files
-
-
-def _is_code(value: Any) -> bool:
-    return inspect.ismodule(value) or inspect.isclass(value) or inspect.isfunction(value)
-
-
-def _bytecode(body: Any) -> list:
-    constants = [_bytecode(c) if inspect.iscode(c) else repr(c) for c in body.co_consts]
-    return [body.co_code.hex(), body.co_names, constants]
+def identity(plugin: Task | Solver, values: dict[str, Any]) -> str:
+    """A parameter that is newer than format 1 counts only where it differs from its default."""
+    kind = type(plugin)
+    name = stored_name(kind)
+    if released := _format_1(_role(kind)).get(name):
+        name = released["path"]
+        fields = kind.model_fields
+        unused = {
+            key
+            for key in fields.keys() - released["parameters"]
+            if getattr(plugin, key) == fields[key].default
+        }
+        values = {key: value for key, value in values.items() if key not in unused}
+    return digest(name, values)
 
 
 @cache
-def _folder_digest(name: str) -> str:
-    folder = Path(__file__).parent.parent / name
-    return digest([file_digest(path) for path in sorted(folder.rglob("*.py"))])
+def stored_name(kind: type) -> str:
+    """What a row calls a class: `annealbench:sa` if it is built in, and otherwise its path."""
+    for name, entry in built_in(_role(kind)).items():
+        if entry.target.endswith(f".{kind.__name__}") and import_class(entry.target) is kind:
+            return BUILT_IN_PREFIX + name
+    return class_path(kind)
+
+
+def built_in_class(role: Role, stored: str) -> type | None:
+    """The built-in class that a row of any format names, if it names one."""
+    renamed = {released["path"]: name for name, released in _format_1(role).items()}
+    name = renamed.get(stored, stored)
+    entry = built_in(role).get(name.removeprefix(BUILT_IN_PREFIX))
+    return import_class(entry.target) if entry else None
+
+
+def stored_class(role: Role, stored: str) -> Any:
+    """The class that a row names. For a user's class, this imports their module."""
+    return built_in_class(role, stored) or import_class(stored)
+
+
+def _role(kind: type) -> Role:
+    return "task" if issubclass(kind, Task) else "solver"
+
+
+@cache
+def _format_1(role: Role) -> dict[str, dict[str, Any]]:
+    table = yaml.safe_load(Path(__file__).with_name("format1.yaml").read_bytes())[role]
+    return {BUILT_IN_PREFIX + name: released for name, released in table.items()}

@@ -7,6 +7,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     ByteSize,
+    Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
@@ -39,7 +40,7 @@ class Terms(Settings):
     seed: NonNegativeInt = 0
     time_limit: PositiveFloat = 60.0
     memory_limit: Memory = ByteSize(4 * 10**9)
-    threads: PositiveInt = 1
+    threads: int = Field(default=1, ge=1, le=4096)
 
 
 class Budget(Settings):

@@ -24,6 +24,8 @@ from .faults import explain
 S = TypeVar("S", bound=Settings)
 
 MAX_CELLS = 1_000_000
+MAX_WHOLE = 2**53
+"""Whole numbers beyond this, seeds for example, would lose digits in a table or a hash."""
 
 
 class Sweep(list):
@@ -144,12 +146,17 @@ def _accepts(choice: Choice, parameter: str, value: Any) -> bool:
 
 def sweep(kind: type[S], parameters: Mapping[str, Any], what: str) -> list[S]:
     """One checked object for each combination of the listed values."""
+    refuse_beyond_limit(count_combinations(kind, parameters, what))
     alternatives = [_alternatives(kind, name, value, what) for name, value in parameters.items()]
-    refuse_beyond_limit(prod(map(len, alternatives)))
     return [
         create(kind, dict(zip(parameters, values, strict=True)), what)
         for values in product(*alternatives)
     ]
+
+
+def count_combinations(kind: type[Settings], parameters: Mapping[str, Any], what: str) -> int:
+    """How many objects `sweep` would make, without making them."""
+    return prod(len(_alternatives(kind, name, value, what)) for name, value in parameters.items())
 
 
 def refuse_beyond_limit(cells: int) -> None:
@@ -159,6 +166,7 @@ def refuse_beyond_limit(cells: int) -> None:
 
 def _alternatives(kind: type[Settings], name: str, value: Any, what: str) -> Sequence[Any]:
     if isinstance(value, range):
+        refuse_beyond_limit((value.stop - value.start) // value.step)
         return value
     if isinstance(value, np.ndarray):
         value = value.tolist()
@@ -194,7 +202,7 @@ def create(kind: type[S], parameters: Mapping[str, Any], what: str) -> S:
         for name in parameters.keys() - kind.model_fields.keys():
             raise unknown("parameter", str(name), list(kind.model_fields), f" of {what}")
     try:
-        return kind.model_validate(parameters)
+        settings = kind.model_validate(parameters)
     except ValidationError as error:
         first, *others = error.errors()
         same = [fault for fault in others if fault["loc"][:1] == first["loc"][:1]]
@@ -208,3 +216,7 @@ def create(kind: type[S], parameters: Mapping[str, Any], what: str) -> S:
         raise
     except Exception as error:  # an abstract method is missing, or the plug-in's own check failed
         raise InputError(f"{what}: {explain(error)}") from error
+    for name, value in settings:
+        if isinstance(value, int) and abs(value) > MAX_WHOLE:
+            raise InputError(f"{what}: {name}={value} is too large; the limit is {MAX_WHOLE:,}")
+    return settings

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
+from pathlib import Path
 from threading import Event, Lock
 
 import loky
@@ -19,8 +20,23 @@ def worker_count(cells: Sequence[Cell], options: Options) -> int:
     if options.workers or not cells:
         return max(1, min(options.workers or 1, len(cells)))
     cores = loky.cpu_count(only_physical_cores=True) // max(cell.terms.threads for cell in cells)
-    memory = psutil.virtual_memory().total // max(cell.terms.memory_limit for cell in cells)
+    memory = usable_memory() // max(cell.terms.memory_limit for cell in cells)
     return max(1, min(cores, memory, len(cells)))
+
+
+def usable_memory(root: Path = Path("/")) -> int:
+    """The machine's memory, or the least that a container or a batch job allows this process."""
+    limits = [psutil.virtual_memory().total]
+    membership = root / "proc/self/cgroup"
+    for line in membership.read_text().splitlines() if membership.exists() else []:
+        _, controllers, name = line.split(":", 2)
+        group = Path(name.lstrip("/"))
+        for folder in (group, *group.parents):
+            for file in ("memory.max", "memory.limit_in_bytes"):  # cgroup versions 2 and 1
+                with suppress(OSError, ValueError):  # absent, or "max"
+                    path = root / "sys/fs/cgroup" / controllers / folder / file
+                    limits.append(int(path.read_text()))
+    return min(limits)
 
 
 def for_each(cells: Sequence[Cell], workers: int, handle: Callable[[Worker, Cell], None]) -> None:
@@ -33,9 +49,8 @@ def for_each(cells: Sequence[Cell], workers: int, handle: Callable[[Worker, Cell
 
     def take(slot: int) -> Cell | None:
         with lock:
-            if not current[
-                slot
-            ]:  # a fresh instance or, at the end, a share of the largest one left
+            # A fresh instance or, at the end, a share of the largest one left.
+            if not current[slot]:
                 current[slot] = waiting.popleft() if waiting else max(current, key=len)
             return current[slot].popleft() if current[slot] and not cancel.is_set() else None
 

@@ -12,7 +12,7 @@ import psutil
 
 from .. import __version__
 from .cell import Cell
-from .identity import version_of
+from .code_version import library_version
 from .store import Row
 
 CORE_LIBRARIES = ("dimod", "minorminer", "numpy", "scipy")
@@ -22,7 +22,7 @@ def provenance(arguments: Sequence[str], title: str, cells: Sequence[Cell]) -> R
     libraries = {
         name for c in cells for name in c.task.plugin.libraries + c.solver.plugin.libraries
     }
-    versions = {name: version_of(name) for name in sorted(libraries.union(CORE_LIBRARIES))}
+    versions = {name: library_version(name) for name in sorted(libraries.union(CORE_LIBRARIES))}
     return {
         "title": title,
         "command": shlex.join(["annealbench", *arguments]),

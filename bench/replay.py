@@ -12,9 +12,12 @@ import pandas as pd
 from ..formulations.errors import InputError
 from ..formulations.formulation import Formulation
 from . import terminal
+from .catalogue import Role
 from .cell import Cell, Named
+from .code_version import forget_versions
+from .identity import stored_class
 from .options import NO_BUDGET, Options, Terms
-from .plugins import create, import_class
+from .plugins import create
 from .results import load_results
 from .store import Store
 from .sweep import run_cells
@@ -29,9 +32,23 @@ def replay(row: Mapping[str, Any] | pd.Series, store: Path | str | None = None) 
     collect the answers that `store` has already paid for.
     """
 
-    def named(role: str) -> Named:
+    cell = cell_of(row)
+    if cell.task.identity != row["instance_key"]:
+        raise InputError(f"the instance {row['instance']} has changed since this row was stored")
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in ("embeddings", "cloud"):
+            if store and Path(store, part).is_dir():
+                shutil.copytree(Path(store, part), Path(scratch, part))
+        run_cells([cell], Store(scratch, create=True), Options(budget=NO_BUDGET), {})
+        return load_results(scratch).iloc[0]
+
+
+def cell_of(row: Mapping[str, Any] | pd.Series) -> Cell:
+    forget_versions()
+
+    def named(role: Role) -> Named:
         parameters = orjson.loads(row[f"{role}_parameters"])
-        plugin = create(import_class(row[f"{role}_class"]), parameters, f"{role} {row[role]}")
+        plugin = create(stored_class(role, row[f"{role}_class"]), parameters, f"{role} {row[role]}")
         return Named.of(row[role], plugin, plugin.unavailable() if role == "solver" else None)
 
     formulation = Formulation.model_validate_json(row["formulation_parameters"])
@@ -41,15 +58,7 @@ def replay(row: Mapping[str, Any] | pd.Series, store: Path | str | None = None) 
         memory_limit=f"{int(row['memory_limit'])}B",  # type: ignore[arg-type]
         threads=int(row["threads"]),
     )
-    cell = Cell(named("task"), named("solver"), formulation, terms, int(row["repeat"]))
-    if cell.task.identity != row["instance_key"]:
-        raise InputError(f"the instance {row['instance']} has changed since this row was stored")
-    with tempfile.TemporaryDirectory() as scratch:
-        for part in ("embeddings", "cloud"):
-            if store and Path(store, part).is_dir():
-                shutil.copytree(Path(store, part), Path(scratch, part))
-        run_cells([cell], Store(scratch, create=True), Options(budget=NO_BUDGET), {})
-        return load_results(scratch).iloc[0]
+    return Cell(named("task"), named("solver"), formulation, terms, int(row["repeat"]))
 
 
 def replay_and_compare(folder: Path, key: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from sys import modules
+from typing import Any
 
 import orjson
 import pandas as pd
@@ -12,6 +13,7 @@ from ..reports.evidence import Evidence
 from ..tasks.base import Task
 from .catalogue import catalogue
 from .cell import Named
+from .identity import built_in_class
 from .plugins import create, import_class
 from .results import load_results
 from .store import Row, Store
@@ -33,7 +35,8 @@ def _task_of(row: pd.Series) -> Task | None:
     module, _, name = row["task_class"].rpartition(".")
     entry = catalogue("task").get(row["task"])
     try:
-        kind = vars(modules[module]).get(name) if module in modules else None
+        kind: Any = built_in_class("task", row["task_class"])
+        kind = kind or (vars(modules[module]).get(name) if module in modules else None)
         kind = kind or (entry and import_class(entry.target))
         if not (isinstance(kind, type) and issubclass(kind, Task)):
             return None

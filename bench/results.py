@@ -1,6 +1,8 @@
 """From stored rows to one tidy table, with every row set against its instance's ground truth."""
 
-from itertools import chain, islice
+from collections import Counter
+from itertools import islice
+from os.path import commonpath
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +10,9 @@ import orjson
 import pandas as pd
 
 from ..reports.success import time_to_solution
-from .cell import label
 from .columns import FLAGS, LEADING, NUMBERS, TEXTS, is_late
+from .ground_truth import with_reference
+from .labels import with_labels
 from .status import ANSWERED
 from .store import Store
 
@@ -17,28 +20,54 @@ from .store import Store
 def load_results(*folders: Path | str, superseded: bool = False) -> pd.DataFrame:
     """One row per cell of these stores.
 
-    A cell that was run again after a change of code gives its newest row, or with `superseded`
-    one row for each version.
+    A cell that a store ran again after a change of code gives its newest row, or with `superseded`
+    one row for each version. Stores that ran different versions of a solver each keep their row.
     """
-    rows = _read([Store(folder) for folder in folders])
-    rows = _with_parameters(_one_per_cell(rows, superseded))
-    rows = _with_success(_with_reference(rows))
+    rows = _current(_read([Store(folder) for folder in folders]), superseded)
+    rows = _with_success(with_reference(with_labels(_with_parameters(rows))))
     order = ["task", "family", "task.seed", "instance", "solver", "setting", "repeat", "key"]
     rows = rows.sort_values([column for column in order if column in rows], key=_natural)
     return rows[[*LEADING, *rows.columns.difference(LEADING)]].reset_index(drop=True)
 
 
-def _one_per_cell(rows: pd.DataFrame, superseded: bool) -> pd.DataFrame:
+def _current(rows: pd.DataFrame, superseded: bool) -> pd.DataFrame:
     """An answer outranks a failure of the same code, and the version run last outranks others."""
-    attempted = rows["finished"].where(rows["stage"] != "availability", 0)
-    last_run = attempted.groupby(rows["key"]).transform("max")
-    order = np.lexsort((attempted, rows["status"].isin(ANSWERED), last_run))
-    rows = rows.iloc[order].drop_duplicates("key" if superseded else "cell", keep="last")
-    # Versions of the code that state an instance alike are compared with each other.
-    digests = rows["model_digest"].mask(rows["model_digest"] == "")
-    stated = digests.groupby([rows["instance_key"], rows["instance_revision"]]).transform("first")
-    rows = rows.assign(instance_revision=stated.fillna(rows["instance_revision"]).astype(str))
+    available = rows["stage"] != "availability"
+    attempted = rows["finished"].where(available, 0)
+    last_run = attempted.groupby([rows["store"], rows["key"]]).transform("max")
+    answered = rows["status"].isin(ANSWERED)
+    rows = rows.iloc[np.lexsort((attempted, answered, last_run))]
+    rows = rows.drop_duplicates(["store", "key" if superseded else "cell"], keep="last")
+    rows = rows[available[rows.index] | ~rows["cell"].isin(rows["cell"][available])]
+    rows = rows.sort_values("status", key=lambda status: status.isin(ANSWERED), kind="stable")
+    rows = rows.drop_duplicates("key", keep="last")
+    rows = rows.assign(
+        solver_revision=_solver_versions(rows), instance_revision=_instance_versions(rows)
+    )
+    if not superseded:
+        rows = rows.drop_duplicates(["cell", "solver_revision", "instance_revision"], keep="last")
     return rows.drop(columns="model_digest").reset_index(drop=True)
+
+
+def _solver_versions(rows: pd.DataFrame) -> pd.Series:
+    """Release 0.1.0 stored none, but two of its keys for one cell and task version betray two."""
+    early = rows[rows["solver_revision"] == ""]
+    changed = early["solver"][early.duplicated(["cell", "instance_revision"])]
+    stores = pd.Series(pd.factorize(early["store"])[0], early.index).astype(str)
+    versions = ("0.1-" + stores).where(early["solver"].isin(changed), "0.1.0")
+    return versions.reindex(rows.index).fillna(rows["solver_revision"]).astype(str)
+
+
+def _instance_versions(rows: pd.DataFrame) -> pd.Series:
+    """Versions of the code that build the same model are compared with each other."""
+    digests = rows["model_digest"].mask(rows["model_digest"] == "")
+    # Release 0.1.0 stored only the first half of a digest, which covers the coefficients.
+    whole = [digest for digest in rows["model_digest"].unique() if "-" in digest]
+    uses = Counter(digest[:20] for digest in whole)
+    completed = {digest[:20]: digest for digest in whole if uses[digest[:20]] == 1}
+    digests = digests.map(lambda digest: completed.get(digest, digest), na_action="ignore")
+    stated = digests.groupby([rows["instance_key"], rows["instance_revision"]]).transform("first")
+    return stated.astype(object).fillna(rows["instance_revision"]).astype(str)
 
 
 def _natural(column: pd.Series) -> pd.Series:
@@ -51,8 +80,15 @@ def _natural(column: pd.Series) -> pd.Series:
 
 
 def _read(stores: list[Store]) -> pd.DataFrame:
-    records = chain.from_iterable(store.rows() for store in stores)
-    parts = [pd.DataFrame(part) for part in iter(lambda: list(islice(records, 10_000)), [])]
+    names = [store.folder.name for store in stores]
+    if len(set(names)) < len(names):
+        root = commonpath([store.folder for store in stores])
+        names = [str(store.folder.relative_to(root)) for store in stores]
+    parts = []
+    for name, store in zip(names, stores, strict=True):
+        records = store.rows()
+        while part := list(islice(records, 10_000)):
+            parts.append(pd.DataFrame(part).assign(store=name))
     rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
     rows = rows.reindex(columns=rows.columns.union([*NUMBERS, *FLAGS, *TEXTS]))
     rows[NUMBERS] = rows[NUMBERS].apply(pd.to_numeric)
@@ -62,87 +98,15 @@ def _read(stores: list[Store]) -> pd.DataFrame:
 
 
 def _with_parameters(rows: pd.DataFrame) -> pd.DataFrame:
-    """A column per parameter, and labels from the parameters that vary."""
+    """A column per parameter."""
     parts = [rows]
     for role in ("task", "solver", "formulation"):
         codes, texts = pd.factorize(rows[f"{role}_parameters"])
         table = pd.DataFrame([orjson.loads(text) for text in texts]).add_prefix(f"{role}.")
         parts.append(table.iloc[codes].reset_index(drop=True))
-    rows = pd.concat(parts, axis=1).drop(
+    return pd.concat(parts, axis=1).drop(
         columns=["task.instances", "formulation.name"], errors="ignore"
     )
-    terms = ["time_limit", "memory_limit", "threads"]
-    family = _labels(rows, ["task"], ["task_parameters"], [])
-    solver = _labels(
-        rows, ["solver", "formulation"], ["solver_parameters", "formulation_parameters"], terms
-    )
-    return rows.assign(family=family, setting=solver)
-
-
-def _labels(rows: pd.DataFrame, names: list[str], texts: list[str], plain: list[str]) -> pd.Series:
-    """The names, followed by each parameter that differs among the rows that share those names."""
-    columns = [*names, *texts, *plain]
-    codes = rows.groupby(columns, sort=False, dropna=False).ngroup()
-    groups: dict[str, dict[int, dict]] = {}
-    for code, row in enumerate(rows[columns].drop_duplicates().to_dict("records")):
-        values = {k: v for text in texts for k, v in orjson.loads(row[text]).items() if k != "seed"}
-        name = " on ".join(row[column] for column in names)
-        groups.setdefault(name, {})[code] = values | {column: row[column] for column in plain}
-    labels = {}
-    for name, members in groups.items():
-        keys = dict.fromkeys(chain.from_iterable(members.values()))
-        varying = [k for k in keys if len({repr(values.get(k)) for values in members.values()}) > 1]
-        for code, values in members.items():
-            labels[code] = label(name, {k: values[k] for k in varying if values.get(k) is not None})
-    return codes.map(labels).astype(str)
-
-
-def _with_reference(rows: pd.DataFrame) -> pd.DataFrame:
-    """A proof outranks a published or planted value, which stands only while nothing beats it."""
-    sign = np.where(rows["sense"] == "max", -1.0, 1.0)
-    instance = rows.groupby(["instance_key", "instance_revision"]).ngroup()
-
-    def over_instance(values: pd.Series, how: str) -> pd.Series:
-        return values.groupby(instance).transform(how)
-
-    sign = over_instance(pd.Series(sign), "min")  # a row that failed early does not know the sense
-    cost = (sign * rows["objective"]).where(rows["feasible"])
-    given, given_kind = sign * rows["given_reference"], rows["given_reference_kind"]
-    tolerance = over_instance(rows["tolerance"], "max").fillna(0)
-
-    proven = over_instance(given.where(given_kind == "proven"), "min")
-    proven = proven.fillna(over_instance(cost.where(rows["status"] == "optimal"), "min"))
-    claimed, seen = over_instance(given, "min"), over_instance(cost, "min")
-    stands = claimed.notna() & ~(seen < claimed - tolerance)
-    reference = proven.fillna(claimed.where(stands, seen))
-    claimed_kind = over_instance(given_kind.where(given.notna()), "first")
-    kind = np.select(
-        [proven.notna(), stands, seen.notna()], ["proven", claimed_kind, "best_seen"], ""
-    )
-    distance = (cost - reference).mask(lambda gap: gap.abs() <= tolerance, 0.0)
-
-    impossible = over_instance(
-        (given_kind == "infeasible") | (rows["status"] == "infeasible"), "any"
-    )
-    alarms = {
-        "this answer beats the proven optimum": distance < 0,
-        "this answer was called optimal, but a better one is known": (rows["status"] == "optimal")
-        & (distance > 0),
-        "the instance was called infeasible, but a feasible answer is known": impossible
-        & reference.notna()
-        & ((rows["status"] == "infeasible") | (given_kind == "infeasible")),
-    }
-    for message, raised in alarms.items():
-        rows.loc[raised, ["status", "stage", "message"]] = "error", "verify", f"alarm: {message}"
-    at_ground = (rows["energy"] - reference).abs() <= np.maximum(
-        tolerance, 1e-9 * reference.abs().clip(upper=1e8)
-    )
-    return rows.assign(
-        reference=sign * reference + 0.0,
-        reference_kind=np.where(impossible & reference.isna(), "proven", kind),
-        distance=distance,
-        ground_reads=rows["energy_reads"].where(at_ground | rows["energy"].isna(), 0),
-    ).drop(columns=["given_reference", "given_reference_kind"])
 
 
 def _with_success(rows: pd.DataFrame) -> pd.DataFrame:

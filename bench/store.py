@@ -1,9 +1,11 @@
 """The result store: a folder that many processes write to without locks. See docs/store.md."""
 
+import logging
 import os
 import time
 import uuid
 from collections.abc import Collection, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,14 @@ import orjson
 
 from ..formulations.errors import InputError
 from ..formulations.files import publish
+from .columns import Row
 
 FORMAT = 1
 MARKER = "annealbench-store.json"
-
-Row = dict[str, Any]
+ESSENTIAL = (
+    *("key", "cell", "run", "status", "finished"),
+    *("task_parameters", "solver_parameters", "formulation_parameters"),
+)
 
 
 def encode(value: Any) -> bytes:
@@ -25,6 +30,27 @@ def encode(value: Any) -> bytes:
 
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def is_store(folder: Path) -> bool:
+    """A copy may have lost its marker, but rows are never anything else's."""
+    return (folder / MARKER).is_file() or any(folder.glob("rows/[0-9]*T*-*.jsonl"))
+
+
+def read_record(path: Path, required: Collection[str]) -> Row | None:
+    """The file's JSON object, or None if it is missing or damaged."""
+    try:
+        return _decoded(path.read_bytes(), required)
+    except FileNotFoundError:
+        return None
+
+
+def _decoded(text: bytes, required: Collection[str]) -> Row | None:
+    try:
+        record = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return None
+    return record if isinstance(record, dict) and all(map(record.__contains__, required)) else None
 
 
 class Store:
@@ -38,42 +64,59 @@ class Store:
                 publish(marker, encode({"format": FORMAT}))
             except (PermissionError, NotADirectoryError, FileExistsError) as error:
                 raise InputError(f"cannot keep results in {folder}: {error.strerror}") from error
-        if not marker.is_file():
+        if not is_store(self.folder):
             inside = sorted(str(path.parent) for path in Path(folder).glob(f"*/{MARKER}"))
             advice = f"; these do: {', '.join(inside)}" if inside else ""
             raise InputError(f"{folder} holds no annealbench results{advice}")
-        if (found := orjson.loads(marker.read_bytes())["format"]) != FORMAT:
-            raise InputError(f"{folder} has store format {found}; upgrade annealbench to read it")
+        if (found := read_record(marker, ["format"])) and found["format"] != FORMAT:
+            raise InputError(
+                f"{folder} has store format {found['format']}; upgrade annealbench to read it"
+            )
 
     def rows(self) -> Iterator[Row]:
         """Every attempt, including repeated ones."""
-        for path in sorted(self.folder.glob("rows/*.jsonl")):
-            yield from _records(path)
+        for path in self._files("rows", "jsonl"):
+            yield from _records(path, ESSENTIAL)
 
     def details(self, keys: Collection[str]) -> dict[str, Row]:
         """Best answers, histograms and traces of these cells."""
         starts = {b'{"key":"' + key.encode() for key in keys}
-        paths = sorted(self.folder.glob("details/*.jsonl"))
-        return {record["key"]: record for path in paths for record in _records(path, starts)}
+        paths = self._files("details", "jsonl")
+        return {found["key"]: found for path in paths for found in _records(path, ["key"], starts)}
 
     def runs(self) -> list[Row]:
         """The command, machine and versions of each run, oldest first."""
-        return [orjson.loads(path.read_bytes()) for path in sorted(self.folder.glob("runs/*.json"))]
+        return list(filter(None, (read_record(p, ["run"]) for p in self._files("runs", "json"))))
 
-    def last_change(self) -> float:
-        return max((path.stat().st_mtime for path in self.folder.glob("rows/*.jsonl")), default=0)
+    def state(self) -> list[tuple[str, int]]:
+        """Changes whenever a row is added or removed."""
+        return [(path.name, path.stat().st_size) for path in self._files("rows", "jsonl")]
+
+    def _files(self, part: str, suffix: str) -> list[Path]:
+        """Without hidden files, such as the `._NAME` that macOS adds to a copy."""
+        return sorted(self.folder.glob(f"{part}/[!.]*.{suffix}"))
 
 
-def _records(path: Path, starts: set[bytes] | None = None) -> Iterator[Row]:
-    """A line that a crash cut short is passed over, so its cell counts as not done."""
+def _records(
+    path: Path, required: Collection[str], starts: set[bytes] | None = None
+) -> Iterator[Row]:
+    """A line that is damaged, or that a crash cut short, is passed over: its cell is not done."""
     length = len(next(iter(starts))) if starts else 0
+    damaged = 0
     with path.open("rb") as lines:
         for line in lines:
             if line.endswith(b"\n") and (starts is None or line[:length] in starts):
-                try:
-                    yield orjson.loads(line)
-                except orjson.JSONDecodeError:
-                    continue
+                if record := _decoded(line, required):
+                    yield record
+                else:
+                    damaged += not line.isspace()
+    if damaged:
+        _warn_once(f"{path} has {damaged} damaged line(s), which are left out.")
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("annealbench").warning(message)
 
 
 class Writer:

@@ -1,8 +1,9 @@
 """Progress and summaries. Users' names are printed as text, never as markup."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from math import isnan
 from sys import stdout
 from time import monotonic
@@ -19,10 +20,13 @@ from ..reports.wording import percent
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..tasks.base import Task
+
 out = Console(markup=False, highlight=False, emoji=False, width=None if stdout.isatty() else 240)
 log = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
 MAX_LINES = 40
+MAX_NOTES = 20
 LOG_EVERY_S = 15
 
 
@@ -62,25 +66,38 @@ def print_table(
     out.print(table)
 
 
+def print_notes(tasks: Iterable["Task"]) -> None:
+    """How the users' files were interpreted."""
+    notes = list(dict.fromkeys(note for task in tasks for note in task.notes()))
+    for note in notes[:MAX_NOTES]:
+        log.print(note)
+    if len(notes) > MAX_NOTES:
+        log.print(f"… and {len(notes) - MAX_NOTES:,} more notes like these.")
+
+
 def print_summary(rows: "pd.DataFrame") -> None:
-    groups = rows.groupby(["family", "setting"], sort=False)
-    if groups.ngroups > MAX_LINES:
-        groups = rows.groupby(["task", "setting"], sort=False)
+    from ..reports.statistics.medians import summarise
+    from ..reports.statistics.trials import trials
+
+    by = ["family", "setting"]
+    if rows.groupby(by).ngroups > MAX_LINES:
+        by = ["task", "setting"]
+    groups = rows.groupby(by, sort=False)
+    figures = summarise(trials(rows), by).set_index(by).to_dict("index")  # as in the report
     lines, learns = [], "test_accuracy" in rows and bool(rows["test_accuracy"].notna().any())
-    for (family, setting), group in list(groups)[:MAX_LINES]:
+    for (family, setting), group in islice(groups, MAX_LINES):
         modelled = " (emulated; modelled time)" if (group["timing"] == "modelled").any() else ""
-        distance, tts = group["distance"].mean(), duration(group["tts99_s"].median())
-        lines.append(
-            [
-                family,
-                setting + modelled,
-                f"{(group['successes'] > 0).sum()}/{len(group)}",
-                "–" if isnan(distance) else f"{distance:.4g}",
-                duration(group["wall_s"].median()),
-                ("≥ " if group["tts99_censored"].mean() >= 0.5 else "") + tts,
-                *([percent(group["test_accuracy"].mean())] if learns else []),
+        line = ["–"] * 4
+        if own := figures.get((family, setting)):
+            is_bound = own["tts_s_censored"] and not isnan(own["tts_s"])
+            line = [
+                f"{own['solved']}/{own['instances']}",
+                "–" if isnan(own["distance"]) else f"{own['distance']:.4g}",
+                duration(own["wall_s"]),
+                "≥ " * is_bound + duration(own["tts_s"]),
             ]
-        )
+        accuracy = [percent(group["test_accuracy"].mean())] if learns else []
+        lines.append([family, setting + modelled, *line, *accuracy])
     header = "instances", "solver", "at reference", "mean distance", "median time", "median TTS99"
     print_table("", header + ("test accuracy",) * learns, lines, text=2)
     if groups.ngroups > MAX_LINES:

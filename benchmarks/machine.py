@@ -2,10 +2,10 @@
 
 import platform
 
-from annealbench.bench.identity import version_of
+from annealbench.bench.code_version import library_version
 from annealbench.bench.provenance import machine
 
 if __name__ == "__main__":
-    peers = ", ".join(f"{n} {version_of(n)}" for n in ("dwave-samplers", "dimod", "numba"))
+    peers = ", ".join(f"{n} {library_version(n)}" for n in ("dwave-samplers", "dimod", "numba"))
     hardware = "{cores} cores of an {processor} with {memory_gb:.0f} GB".format(**machine())
     print(f"Measured on {hardware}, with Python {platform.python_version()}, {peers}.")

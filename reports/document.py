@@ -55,6 +55,8 @@ class Document:
     palette: Palette = field(default_factory=dict)
     alarms: Sequence[str] = ()
     """Reasons to doubt the rest, shown above it."""
+    stamp: str = ""
+    """Identifies the rows behind the page, so that its writer can tell whether it is current."""
 
 
 def write_document(document: Document, folder: Path) -> Path:
@@ -95,6 +97,7 @@ class _Files:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._written: set[Path] = set()
+        self._earlier = _linked_files(folder)
         self._names = Counter[tuple[str, str]]()
         for part in (FIGURES, TABLES):
             (folder / part).mkdir(parents=True, exist_ok=True)
@@ -130,7 +133,12 @@ class _Files:
         return view | {"links": links}
 
     def remove_stale(self) -> None:
-        for part in (FIGURES, TABLES):
-            for path in (self._folder / part).iterdir():
-                if path.suffix in (".svg", ".pdf", ".csv", ".tex") and path not in self._written:
-                    path.unlink(missing_ok=True)
+        for path in self._earlier - self._written:
+            path.unlink(missing_ok=True)
+
+
+def _linked_files(folder: Path) -> set[Path]:
+    """What the present page wrote. Any other file in its folders is the user's."""
+    page = (folder / PAGE).read_text("utf-8", "replace") if (folder / PAGE).is_file() else ""
+    links = re.findall(rf'<a href="((?:{FIGURES}|{TABLES})/[\w-]+\.\w+)"', page)
+    return {folder / link for link in links}

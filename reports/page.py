@@ -26,7 +26,7 @@ SECTIONS = (
 )
 
 
-def write_report(evidence: Evidence, folder: Path) -> Path:
+def write_report(evidence: Evidence, folder: Path, stamp: str = "") -> Path:
     """Write `report.html` into the folder, with its figures and tables beside it."""
     study = Study(evidence)
     rows = study.rows
@@ -40,5 +40,6 @@ def write_report(evidence: Evidence, folder: Path) -> Path:
         alarms=alarms(study),
         sections=[section(study) for section in SECTIONS],
         palette=study.palette,
+        stamp=stamp,
     )
     return write_document(document, folder)

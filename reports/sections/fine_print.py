@@ -116,8 +116,10 @@ def provenance(study: Study) -> Section:
 
     rows = study.rows
     if len(rows):
-        settings = rows.assign(method=rows.get("method")).groupby(SETTING, sort=False)
-        data = settings[["method", "solver_parameters", "time_limit", "threads"]].first()
+        settings = rows.assign(method=rows.get("method"), device=rows.get("device")).groupby(
+            SETTING, sort=False
+        )
+        data = settings[["method", "device", "solver_parameters", "time_limit", "threads"]].first()
         given = data["solver_parameters"].map(_parameters)
         data = data.assign(
             parameters=(data["method"].astype("string").fillna("") + " " + given).str.strip()
@@ -125,6 +127,7 @@ def provenance(study: Study) -> Section:
         columns = [
             solver(),
             words("parameters", "Method and parameters", "prose"),
+            *[words("device", "Device")] * bool(data["device"].notna().any()),
             amount("time_limit", "Time limit", duration),
             amount("threads", "Threads"),
         ]

@@ -3,6 +3,7 @@ import pytest
 
 from annealbench.bench.config import parse
 from annealbench.bench.grid import plan
+from annealbench.bench.pool import usable_memory
 from annealbench.formulations import InputError
 
 EXPERIMENT = """\
@@ -153,3 +154,31 @@ def test_a_folder_and_a_title_are_taken_as_typed(planned, text):
 def test_a_numpy_array_is_swept():
     keys = {"task": {"name": "plugins.Ring", "size": np.arange(4, 7)}, "solver": "random"}
     assert [cell.task.plugin.size for cell in plan(parse([], keys)).cells] == [4, 5, 6]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("task=maxcut task.instances=1000000 repeats=100000", "100,000,000,000 cells"),
+        ("task=maxcut task.seed=range(100000000000)", "100,000,000,000 cells"),
+        ("task=maxcut task.seed=range(10000) seed=range(10000) repeats=1000", "100,000,000,000"),
+        (f"task=maxcut seed={10**23}", "seed=1000.* is too large"),
+        (f"task=maxcut task.seed={10**23}", "seed=1000"),
+        ("task=maxcut threads=100000", "4096"),
+        ("solver=plugins.Bare solver.reads=1", "It has no parameters"),
+    ],
+)
+def test_absurd_input_is_refused_before_anything_is_made(cells, line, cause):
+    with pytest.raises(InputError, match=cause):
+        cells(line)
+
+
+@pytest.mark.parametrize(
+    ("membership", "file"),
+    [("0::/job/step", "job/memory.max"), ("4:memory:/docker/a", "memory/memory.limit_in_bytes")],
+)
+def test_a_containers_memory_limit_counts(tmp_path, membership, file):
+    for name, text in {"proc/self/cgroup": membership, f"sys/fs/cgroup/{file}": "123456"}.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert usable_memory(tmp_path) == 123456

@@ -180,3 +180,8 @@ class AllOnes(dimod.Sampler):
 
     def sample(self, bqm, copies=1):
         return dimod.SampleSet.from_samples_bqm([dict.fromkeys(bqm.variables, 1)] * copies, bqm)
+
+
+class Bare(Solver):
+    def solve(self, model, job):
+        return dimod.ExactSolver().sample(model)

@@ -1,0 +1,55 @@
+"""Each instance's reference, from all that its rows know, and each row's distance to it."""
+
+import numpy as np
+import pandas as pd
+
+
+def with_reference(rows: pd.DataFrame) -> pd.DataFrame:
+    """A verified answer outranks every claim, and what the task knows outranks a solver's claim.
+
+    Whoever makes a claim that the others contradict gets the status `error`.
+    """
+    instance = rows.groupby(["instance_key", "instance_revision"]).ngroup()
+
+    def over_instance(values: pd.Series, how: str) -> pd.Series:
+        return values.groupby(instance).transform(how)
+
+    # A row that failed early does not know the sense.
+    sign = over_instance(pd.Series(np.where(rows["sense"] == "max", -1.0, 1.0)), "min")
+    cost = (sign * rows["objective"]).where(rows["feasible"])
+    given, given_kind = sign * rows["given_reference"], rows["given_reference_kind"]
+    tolerance = over_instance(rows["tolerance"], "max").fillna(0)
+
+    known, seen = over_instance(given, "min"), over_instance(cost, "min")
+    stands = known.notna() & ~(seen < known - tolerance)
+    best = known.where(stands, seen)
+    claims_optimum = rows["status"] == "optimal"
+    refuted = claims_optimum & (cost > best + tolerance)
+    proven = over_instance(given.where(given_kind == "proven"), "min")
+    proven = proven.fillna(over_instance(cost.where(claims_optimum & ~refuted), "min"))
+    reference = proven.fillna(best)
+    known_kind = over_instance(given_kind.where(given == known), "first")
+    kind = np.select(
+        [proven.notna(), stands, seen.notna()], ["proven", known_kind, "best_seen"], ""
+    )
+    distance = (cost - reference).mask(lambda gap: gap.abs() <= tolerance, 0.0)
+
+    claims_infeasible = (given_kind == "infeasible") | (rows["status"] == "infeasible")
+    alarms = {
+        "this answer beats the proven optimum": distance < 0,
+        "this answer was called optimal, but a better one is known": refuted,
+        "the instance was called infeasible, but a feasible answer is known": claims_infeasible
+        & reference.notna(),
+    }
+    for message, raised in alarms.items():
+        rows.loc[raised, ["status", "stage", "message"]] = "error", "verify", f"alarm: {message}"
+    at_ground = (rows["energy"] - reference).abs() <= np.maximum(
+        tolerance, 1e-9 * reference.abs().clip(upper=1e8)
+    )
+    impossible = over_instance(claims_infeasible, "any") & reference.isna()
+    return rows.assign(
+        reference=sign * reference + 0.0,
+        reference_kind=np.where(impossible, "proven", kind),
+        distance=distance,
+        ground_reads=rows["energy_reads"].where(at_ground | rows["energy"].isna(), 0),
+    ).drop(columns=["given_reference", "given_reference_kind"])

@@ -1,0 +1,85 @@
+"""Names for families and settings, from the parameters that tell them apart."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LIMITS = ["time_limit", "memory_limit", "threads"]
+
+
+def label(name: str, parameters: Mapping[str, Any]) -> str:
+    return " ".join([name, *(f"{key}={_brief(value)}" for key, value in parameters.items())])
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_brief, value))}]"
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    if isinstance(value, str) and Path(value).is_absolute():
+        return Path(value).name
+    return str(value)
+
+
+def with_labels(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add `family` and `setting`. Another device or version of a solver is another setting."""
+    setting = _labels(rows, ["solver", "formulation"], LIMITS)
+    if "device" in rows:
+        setting = _split(setting, "device", rows["device"])
+    version = rows["solver_revision"].str[:6]
+    if rows["store"].nunique() > 1:
+        first_store = rows["store"].groupby([setting, version]).transform("first")
+        version = first_store + ":" + version
+    setting = _split(setting, "version", version.where(rows["stage"] != "availability"))
+    return rows.assign(family=_labels(rows, ["task"], []), setting=setting)
+
+
+def _split(labels: pd.Series, name: str, values: pd.Series) -> pd.Series:
+    varies = (values.groupby(labels).transform("nunique") > 1) & values.notna()
+    return (
+        labels.mask(varies, labels + f" {name}=" + values.astype(str)) if varies.any() else labels
+    )
+
+
+def _labels(rows: pd.DataFrame, roles: list[str], plain: list[str]) -> pd.Series:
+    """The names, followed by each parameter that differs among the rows that share those names."""
+    columns = [*roles, *(f"{role}_parameters" for role in roles), *plain]
+    codes = rows.groupby(columns, sort=False, dropna=False).ngroup()
+    groups: dict[str, dict[int, dict[str, Any]]] = {}
+    for code, row in enumerate(rows[columns].drop_duplicates().to_dict("records")):
+        values = {
+            f"{role}.{key}": value
+            for role in roles
+            for key, value in orjson.loads(row[f"{role}_parameters"]).items()
+        }
+        values.pop("task.seed", None)
+        name = " on ".join(row[role] for role in roles)
+        groups.setdefault(name, {})[code] = values | {column: row[column] for column in plain}
+    labels: dict[int, str] = {}
+    for name, members in groups.items():
+        labels |= _told_apart(name, members)
+    return codes.map(labels).astype(str)
+
+
+def _told_apart(name: str, members: dict[int, dict[str, Any]]) -> dict[int, str]:
+    keys = dict.fromkeys(chain.from_iterable(members.values()))
+    varying = [key for key in keys if len({repr(m.get(key)) for m in members.values()}) > 1]
+    uses = Counter(key.rpartition(".")[2] for key in keys)
+    shown = {key: short if uses[short := key.rpartition(".")[2]] == 1 else key for key in varying}
+    labels, alike = {}, dict[str, dict[str, int]]()
+    for code, values in members.items():
+        text = label(name, {shown[k]: values[k] for k in varying if values.get(k) is not None})
+        # Values can differ and still read alike, as do two files of one name.
+        numbers = alike.setdefault(text, {})
+        number = numbers.setdefault(repr([values.get(key) for key in varying]), len(numbers) + 1)
+        labels[code] = text if number == 1 else f"{text} ({number})"
+    return labels
