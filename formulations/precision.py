@@ -9,6 +9,7 @@ import numpy as np
 from .bits import terms_of
 from .feasibility import TOLERANCE
 from .problem import Model, Samples
+from .reals import without_idle_reals
 
 FLOAT_RESOLUTION = 2.0**-48
 """The share of a model's magnitude that sums in float64 can get wrong."""
@@ -59,7 +60,9 @@ def objective_tolerance(model: Model, samples: Samples) -> float:
         terms, offset = terms_of(model.objective), model.objective.offset
         biases = np.array([bias for _, bias in terms])
         sizes = np.array([abs(bias) * math.prod(map(reach.get, own)) for own, bias in terms])
-        reals = {v for v in model.variables if model.vartype(v) is dimod.REAL}
+        reals = {v for own, _ in terms for v in own if model.vartype(v) is dimod.REAL}
+        if reals:
+            reals &= set(without_idle_reals(model).model.variables)
         stray = sum(  # the check lets a real variable be off, and solvers make use of that
             TOLERANCE * abs(bias) + 1e-9 * size
             for (own, bias), size in zip(terms, sizes, strict=True)

@@ -213,7 +213,7 @@ class Milp:
         if self._is_whole(self._linear.objective):
             room = min(room + 1e-15 * abs(cost), self._step / 2)
         else:
-            room += 1e-9 * abs(cost)
+            room += 1e-11 * abs(cost)
         closed = self._fine and not self._cut and math.isfinite(gap) and gap <= room
         self.result = replace(self.result, samples=sampleset, proven=closed and self._sound)
         return not (closed or found.timed_out) and self._demand_better(cost)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import dimod
 import numpy as np
 
+from ...formulations.bits import far_bound
+from ...formulations.feasibility import TOLERANCE, domains_hold, rows_hold
 from ...formulations.problem import Model
 from ..base import Scores
 
 ABSENT = -1
 """Stands for the second variable of a linear term, and both variables of a constant."""
-REAL_TOLERANCE = 1e-6
-"""How far branch-and-bound solvers let real variables stray."""
 BLOCK = 2**21
 
 
@@ -86,32 +86,18 @@ class Programme:
         """By the file's own formulas."""
         from scipy import sparse
 
-        lower, upper, whole, spin = self.domains
-        slack = np.where(whole, 0.0, REAL_TOLERANCE)
-        feasible = (answers >= lower - slack) & (answers <= upper + slack)
-        feasible &= (~whole | (answers == np.rint(answers))) & (~spin | (answers != 0))
-        feasible = feasible.all(axis=1)
+        feasible = domains_hold(answers, *self.domains)
+        feasible &= rows_hold(answers, self.rows, self.least, self.most)
         objective = np.empty(len(answers))
-        step = max(1, BLOCK // max(len(self.names), len(self.rows.row), len(self.least)))
+        step = max(1, BLOCK // (len(self.names) + 1))
         size = len(self.names) + 1  # the last variable is fixed at 1, and so serves as `ABSENT`
         _, i, j, value = self.objective
         matrix = sparse.coo_array((value, (i % size, j % size)), (size, size))
-        row, i, j, value = self.rows
-        sums = sparse.csr_array((value, (row, np.arange(len(row)))), (len(self.least), len(row)))
         for start in range(0, len(answers), step):
             block = slice(start, start + step)
             x = np.vstack([answers[block].T, np.ones(len(answers[block]))])
             objective[block] = ((matrix @ x).reshape(x.shape) * x).sum(axis=0)
-            products = x[i] * x[j]
-            left, room = (sums @ products).T, self._room(abs(sums) @ abs(products))
-            feasible[block] &= ((left >= self.least - room) & (left <= self.most + room)).all(1)
         return Scores(objective, feasible)
-
-    def _room(self, magnitudes: np.ndarray) -> np.ndarray:
-        """Each row's allowance for rounding: a solver's own tolerance if it has a real variable."""
-        real = ~np.append(self.domains.whole, True)[self.rows.i]
-        has_real = np.bincount(self.rows.row, real, len(self.least)) > 0
-        return np.where(has_real, REAL_TOLERANCE + 1e-9 * magnitudes.T, 1e-14 * magnitudes.T)
 
     def model(self, sign: int = 1) -> Model:
         """Its energy is `sign` times the objective. A BQM's variables are numbered from 0."""
@@ -125,7 +111,7 @@ class Programme:
             [domains.spin, binary, domains.whole], ["SPIN", "BINARY", "INTEGER"], "REAL"
         )
         for name, kind, low, high in zip(names, kinds.tolist(), lower, upper, strict=True):
-            far = 1e30 if kind == "REAL" else 2**53 - 1  # dimod's infinities
+            far = far_bound(dimod.Vartype[kind])
             cqm.add_variable(kind, name, lower_bound=max(low, -far), upper_bound=min(high, far))
 
         def named(terms: Terms) -> list[tuple]:
@@ -148,6 +134,8 @@ class Programme:
                 if np.isfinite(limit):
                     left = terms[ends[k] : ends[k + 1]]
                     cqm.add_constraint_from_iterable(left, sense, limit, f"{k + 1} ({sense})")
+            if np.isposinf(least) or np.isneginf(most):  # no answer reaches an infinite limit
+                cqm.add_constraint_from_iterable([], ">=", 1, f"{k + 1} (infinite)")
         return cqm
 
     def _unconstrained(self, sign: int) -> dimod.BinaryQuadraticModel:
@@ -176,9 +164,11 @@ class Programme:
             smallest[endless] = 0
             others = np.bincount(row, smallest)[row] - smallest
             usable = np.bincount(row, endless)[row] == endless
-            bound = (limit[row] - others) / a
-            np.minimum.at(above, i[usable & (a > 0)], np.floor(bound + 1e-6)[usable & (a > 0)])
-            np.maximum.at(below, i[usable & (a < 0)], np.ceil(bound - 1e-6)[usable & (a < 0)])
+            rounding = 1e-14 * (abs(limit[row]) + np.bincount(row, abs(smallest))[row])
+            usable &= np.isfinite(rounding)
+            bound = (np.where(usable, limit[row], 0) + TOLERANCE + rounding - others) / a
+            np.minimum.at(above, i[usable & (a > 0)], np.floor(bound)[usable & (a > 0)])
+            np.maximum.at(below, i[usable & (a < 0)], np.ceil(bound)[usable & (a < 0)])
         # Clipped, since an infeasible model must still have domains.
         upper = np.where(whole & np.isinf(upper), np.maximum(above[:-1], lower), upper)
         return np.where(whole & np.isinf(lower), np.minimum(below[:-1], upper), lower), upper
