@@ -9,6 +9,7 @@ import pytest
 from command import COMMAND
 from command import annealbench as command
 from leap import TOKEN
+from leap_solvers import annealer
 
 import annealbench
 from annealbench.bench.config import parse
@@ -114,3 +115,42 @@ def test_the_ledger_stops_an_iterative_task_and_a_retry_pays_only_for_the_rest(l
     assert leap.charged == 6
     done = annealbench.run("budget.hybrid=10", out=tmp_path, retry=True, **keys).iloc[0]
     assert (done["objective"], done["calls"], leap.charged) == (-1, 3, 9)
+    assert (stopped["charged_s"], done["charged_s"], done["resumed_problems"]) == (6, 9, 2)
+    assert list(done["problem_ids"]) == list(leap.problems)
+
+
+def test_a_ledger_that_has_lost_its_end_stops_the_run(leap, tmp_path):
+    annealbench.run(*SMALL, "solver=hybrid_bqm", out=tmp_path)
+    for path in (tmp_path / "cloud").iterdir():
+        path.unlink()
+    with pytest.raises(InputError, match="lacks 1 problem"):
+        annealbench.run(*SMALL, "solver=hybrid_bqm", repeats=2, out=tmp_path)
+    assert leap.charged == 3
+
+
+def test_a_new_default_device_is_a_new_setting(leap, tmp_path, capsys):
+    annealbench.run(*SMALL, "solver=qpu", out=tmp_path)
+    leap.offer(annealer("Pegasus_4", "pegasus", 4))
+    rows = annealbench.run(*SMALL[:-1], "solver=qpu", repeats=2, out=tmp_path)
+    assert sorted(rows["device"]) == ["Pegasus_3", "Pegasus_4"] and len(leap.problems) == 2
+    assert rows["setting"].nunique() == 2
+    assert all(name in (tmp_path / "report.html").read_text() for name in rows["device"])
+    assert "rows from Pegasus_3 are reported apart" in capsys.readouterr().err
+
+
+def test_a_failed_cell_names_its_device_and_is_not_bought_again_on_another(
+    leap, tmp_path, monkeypatch
+):
+    arguments = *SMALL, "solver=qpu", "solver.gauges=2"
+    leap.faults["submit"].extend([None, "Problem not accepted"])
+    failed = annealbench.run(*arguments, out=tmp_path).iloc[0]
+    assert (failed["status"], failed["device"]) == ("error", "Pegasus_3")
+    assert failed["charged_s"] == pytest.approx(leap.charged) and leap.charged
+
+    leap.offer(annealer("Pegasus_4", "pegasus", 4))
+    with pytest.raises(InputError, match="DWAVE_API_SOLVER=Pegasus_3"):
+        annealbench.run(*arguments, out=tmp_path, retry=True)
+    monkeypatch.setenv("DWAVE_API_SOLVER", "Pegasus_3")
+    done = annealbench.run(*arguments, out=tmp_path, retry=True).iloc[0]
+    assert (done["status"], done["resumed_problems"], len(leap.problems)) == ("feasible", 1, 2)
+    assert done["charged_s"] == pytest.approx(leap.charged)
