@@ -34,8 +34,8 @@ def magnitude(model: Any) -> float:
 def objective_step(biases: np.ndarray) -> float:
     """The least difference between energies that a proof must see.
 
-    That is the biases' common unit or, if they have none, a small share of a typical one; less
-    where some bias is tiny, or two are far closer together than chance would bring them.
+    That is the biases' common unit or, if they have none, a small share of a typical one. It is
+    less where they bring energies far closer together than chance would.
     """
     sizes = np.unique(np.abs(biases[biases != 0]))
     if not len(sizes):
@@ -46,7 +46,18 @@ def objective_step(biases: np.ndarray) -> float:
             return math.gcd(*map(int, whole)) / grid
     gaps = np.diff(sizes, prepend=0.0)
     meant = gaps > 1e-9 * min(1.0, sizes[-1]) + 1e-15 * sizes  # the others are rounding residues
-    return float(min(1e-4 * np.median(np.abs(biases[biases != 0])), gaps[meant].min() * len(gaps)))
+    typical = np.median(np.abs(biases[biases != 0]))
+    return float(min(1e-4 * typical, gaps[meant].min() * len(gaps), _near_miss(sizes[meant])))
+
+
+def _near_miss(sizes: np.ndarray) -> float:
+    """By how little they miss having a common unit, as thirds do that are cut off at ten digits."""
+    units = sizes[0] / np.arange(1, 1000)[:, None]
+    sizes = sizes[:100]
+    misses = np.abs(sizes - np.rint(sizes / units) * units)
+    for miss in misses[(misses < 1e-5 * units).all(axis=1)][:1]:
+        return miss[miss > 1e-14 * sizes].min(initial=math.inf)
+    return math.inf
 
 
 def objective_tolerance(model: Model, samples: Samples) -> float:

@@ -201,7 +201,8 @@ class Milp:
         samples = self._reduced.back(self._linear.back(Samples(values[None], list(point))))
         (energy,), (feasible,) = evaluate(self._source, samples)
         cost = self._linear.cost(point)
-        if not feasible or (self._cut and self._best is not None and cost >= self._best):
+        worse = self._best is not None and (cost >= self._best if self._cut else cost > self._best)
+        if worse or not feasible:
             self._keep_trace_down_to(self._best)
             return not found.timed_out and self._after_rejection(point)
 
@@ -228,6 +229,8 @@ class Milp:
         if self._real_rows and not self._room and not self._cut:
             self._room = TOLERANCE - 10 * STRICT_TOLERANCE  # the check would allow this much
             return True
+        if self.strict:  # it found an answer before, so its tolerances decide
+            return False
         self.result = replace(self.result, proven=self._sound)
         if self._sound and self._best is not None:
             self.result = replace(self.result, bound=float(self._best + self._linear.offset))

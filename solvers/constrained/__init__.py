@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 
 import dimod
 import numpy as np
-from pydantic import PositiveInt
 
 from ...formulations.errors import Unsupported
 from ...formulations.feasibility import exact_limits, widened
 from ...formulations.problem import Problem, Samples
 from ...formulations.reals import without_idle_reals
-from ..base import Job, Result, Solver
+from ..base import Count, Job, Result, Solver
 from ..batches import sample_in_batches
 
 WORK_PER_CALL = 2 * 10**7
@@ -46,8 +45,8 @@ class ConstrainedAnnealing(Solver):
     formulations = ("qcbo",)
     libraries = ("numba", "numpy")
 
-    num_reads: PositiveInt = 100
-    num_sweeps: PositiveInt = 2000
+    num_reads: Count = 100
+    num_sweeps: Count = 2000
     fill_time: bool = False
     """Keep drawing reads, up to 10,000, until the time limit. Results then vary with speed."""
 
@@ -80,15 +79,16 @@ class ConstrainedAnnealing(Solver):
 
 def _read(loaded: _Loaded, sweeps: int, random: np.random.Generator, deadline: float) -> np.ndarray:
     """The best feasible state that one anneal passed through, or else its last state."""
+    from ..samplers.schedules import MOST_STEPS, Steps
     from .kernel import anneal
 
     linear, couplings, rows, least, _ = loaded.arrays
     state = random.integers(0, 2, len(linear), dtype=np.int8)
     best, lowest, weights = state.copy(), np.inf, np.full(len(least), loaded.hot)
-    temperatures = np.geomspace(loaded.hot, loaded.cold, sweeps)
+    temperatures = Steps(np.geomspace(loaded.hot, loaded.cold, min(sweeps, MOST_STEPS)), sweeps)
     step = 1 + WORK_PER_CALL // (1 + len(linear) + len(couplings[1]) + len(rows[1]))
     for start in range(0, sweeps, step):
-        stretch, seed = temperatures[start : start + step], random.integers(2**32)
+        stretch, seed = temperatures[start : min(start + step, sweeps)], random.integers(2**32)
         lowest = anneal(*loaded.arrays, stretch, seed, state, weights, best, lowest)
         if time.perf_counter() > deadline:
             break

@@ -13,8 +13,8 @@ from fractions import Fraction
 import dimod
 import pytest
 
-from annealbench.bench.direct import solve
-from annealbench.formulations import Unsupported
+from annealbench.bench.attempt import Attempt
+from annealbench.bench.direct import GivenModel, direct_attempt, solve
 
 MODELS = int(os.environ.get("PROOF_MODELS", "60"))
 FIRST = int(os.environ.get("PROOF_SEED", "0"))
@@ -55,9 +55,9 @@ def value(terms, point):
     return sum(term[-1] * math.prod(point[v] for v in term[:-1]) for term in terms)
 
 
-def holds(rows, point):
+def holds(rows, point, room=ROOM):
     excesses = ((value(left, point) - right, sense) for left, sense, right in rows)
-    return all({"<=": e, ">=": -e, "==": abs(e)}[sense] <= ROOM for e, sense in excesses)
+    return all({"<=": e, ">=": -e, "==": abs(e)}[sense] <= room for e, sense in excesses)
 
 
 def random_case(seed):
@@ -93,15 +93,14 @@ def random_case(seed):
 def verdict(solver, seed):
     cqm, objective, rows, points = random_case(seed)
     optimum = min((value(objective, p) for p in points if holds(rows, p)), default=None)
-    try:
-        row = solve(cqm, solver, time_limit=5)
-    except Unsupported:
-        return "skipped"
+    held = direct_attempt(GivenModel(given=cqm), solver, time_limit=5)
+    row, details = Attempt(held.cell, held.forms, held.options).recorded()  # quicker in-process
+    assert row["status"] != "error", (seed, row["message"])
     status, true = row["status"], True
     if status == "infeasible":
         true = optimum is None
     elif status in ("optimal", "feasible"):
-        point = {v: Fraction(x) for v, x in row["solution"].items()}
+        point = dict(zip(cqm.variables, map(Fraction, details["answers"][0].tolist()), strict=True))
         reached = value(objective, point)
         true = point in points and holds(rows, point)
         true &= status == "feasible" or reached == optimum
@@ -110,12 +109,61 @@ def verdict(solver, seed):
     return status if true else f"false {status} with seed {seed}"
 
 
-@pytest.mark.parametrize("solver", LIBRARIES)
-def test_no_status_is_false(solver):
+def verdict_with_a_real(solver, seed):
+    """The same models, with a real variable r in their rows and, half the time, their objective."""
+    cqm, objective, rows, points = random_case(seed)
+    rng = random.Random(-seed)
+    draw, top = numbers(rng), rng.choice([1, 10**3, 10**6])
+    cost, weights = rng.choice([0, draw()]), [draw() for _ in rows]
+    cqm.add_variable("REAL", "r", upper_bound=top)
+    cqm.objective.add_linear("r", float(cost))
+    for constraint, weight in zip(cqm.constraints.values(), weights, strict=True):
+        constraint.lhs.add_linear("r", float(weight))
+
+    ends = [
+        point | {"r": r}
+        for point in points
+        for r in [0, top]
+        + [
+            (right - value(left, point)) / w
+            for (left, _, right), w in zip(rows, weights, strict=True)
+        ]
+        if 0 <= r <= top
+    ]
+    objective = [*objective, ("r", cost)]
+    rows = [([*left, ("r", w)], *rest) for (left, *rest), w in zip(rows, weights, strict=True)]
+    optimum = min((value(objective, p) for p in ends if holds(rows, p, room=0)), default=None)
+    try:
+        row = solve(cqm, solver, time_limit=5)
+    except RuntimeError:  # the solver says that its arithmetic failed
+        return "error"
+    status, true = row["status"], True
+    if status == "infeasible":
+        true = not any(holds(rows, point) for point in ends)
+    elif status in ("optimal", "feasible"):
+        point = {v: Fraction(x) for v, x in row["solution"].items()}
+        true = holds(rows, point) or holds(rows, point | {"r": as_written(point["r"])})
+        if status == "optimal" and optimum is not None:
+            true &= value(objective, point) <= optimum + Fraction(row["tolerance"])
+    return status if true else f"false {status} with seed {seed}"
+
+
+def assert_true(judge, solver, settled):
     pytest.importorskip(LIBRARIES[solver])
-    verdicts = Counter(verdict(solver, seed) for seed in range(FIRST, FIRST + MODELS))
+    verdicts = Counter(judge(solver, seed) for seed in range(FIRST, FIRST + MODELS))
     print(solver, dict(verdicts))
     assert not [said for said in verdicts if said.startswith("false")]
-    # Saying nothing is never false. A QUBO of floats cannot hold all of these models.
-    share = 0.4 if solver == "exact" else 0.98
-    assert verdicts["optimal"] + verdicts["infeasible"] >= share * MODELS
+    assert (
+        verdicts["optimal"] + verdicts["infeasible"] >= settled * MODELS
+    )  # silence is never false
+
+
+@pytest.mark.parametrize("solver", ["highs_direct", "scip"])
+def test_no_status_is_false_with_a_real_variable(solver):
+    assert_true(verdict_with_a_real, solver, settled=0.4)
+
+
+@pytest.mark.parametrize("solver", LIBRARIES)
+def test_no_status_is_false(solver):
+    # The QUBO that `exact` gets is made of floats, which cannot hold all of these models.
+    assert_true(verdict, solver, settled=0.7 if solver == "exact" else 0.98)
