@@ -1,7 +1,9 @@
 """A quadratic programme as a file states it: lists of terms, before any model is made."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import dimod
@@ -53,6 +55,11 @@ class Domains(NamedTuple):
     def binary(self) -> np.ndarray:
         return self.whole & (self.lower == 0) & (self.upper == 1)
 
+    @property
+    def far(self) -> np.ndarray:
+        """The size of bound that dimod takes for infinite. It refuses any larger."""
+        return np.where(self.whole, far_bound(dimod.INTEGER), far_bound(dimod.REAL))
+
 
 @dataclass(frozen=True, eq=False)
 class Programme:
@@ -77,6 +84,9 @@ class Programme:
         empty = np.where(whole, np.ceil(lower) > np.floor(upper), lower > upper)
         for v in np.flatnonzero(empty | np.isposinf(lower) | np.isneginf(upper)).tolist():
             return f"the bounds of variable {self.names[v]} leave it no value"
+        far = self.domains.far
+        for v in np.flatnonzero((lower >= far) | (upper <= -far)).tolist():
+            return f"variable {self.names[v]} must exceed {far[v]:.3g} in size, which is the limit"
         for _, i, j, _ in (self.objective, self.rows) if not whole.all() else ():
             for v in (v for v in np.union1d(i[j != ABSENT], j[j != ABSENT]) if not whole[v]):
                 return f"variable {self.names[v]} is continuous, so it cannot be in a product"
@@ -110,32 +120,41 @@ class Programme:
         kinds = np.select(
             [domains.spin, binary, domains.whole], ["SPIN", "BINARY", "INTEGER"], "REAL"
         )
-        for name, kind, low, high in zip(names, kinds.tolist(), lower, upper, strict=True):
-            far = far_bound(dimod.Vartype[kind])
-            cqm.add_variable(kind, name, lower_bound=max(low, -far), upper_bound=min(high, far))
+        far = domains.far
+        boxes = zip(
+            kinds.tolist(), lower.clip(-far).tolist(), upper.clip(max=far).tolist(), strict=True
+        )
+        start = 0
+        for (kind, low, high), alike in groupby(boxes):
+            end = start + len(list(alike))
+            cqm.add_variables(kind, names[start:end], lower_bound=low, upper_bound=high)
+            start = end
 
         def named(terms: Terms) -> list[tuple]:
-            seconds = np.where((terms.i == terms.j) & binary[terms.i], ABSENT, terms.j)
-            columns = zip(terms.i.tolist(), seconds.tolist(), terms.value.tolist(), strict=True)
-            return [
-                (value,)
-                if i == ABSENT
-                else (names[i], value)
-                if j == ABSENT
-                else (names[i], names[j], value)
-                for i, j, value in columns
-            ]
+            _, i, j, values = (column.tolist() for column in terms)
+            listed: list[tuple] = list(zip(map(names.__getitem__, i), values, strict=True))
+            for k in np.flatnonzero(terms.i == ABSENT).tolist():
+                listed[k] = (values[k],)
+            products = (terms.j != ABSENT) & ~((terms.i == terms.j) & binary[terms.i])
+            for k in np.flatnonzero(products).tolist():
+                listed[k] = (names[i[k]], names[j[k]], values[k])
+            return listed
 
         cqm.set_objective(named(self.objective._replace(value=sign * self.objective.value)))
         rows = self.rows.where(np.argsort(self.rows.row, kind="stable"))
         terms, ends = named(rows), np.searchsorted(rows.row, np.arange(len(self.least) + 1))
-        for k, (least, most) in enumerate(zip(self.least, self.most, strict=True)):
+        spans = zip(self.least.tolist(), self.most.tolist(), pairwise(ends.tolist()), strict=True)
+        for k, (least, most, (start, end)) in enumerate(spans, 1):
+            left = terms[start:end]
+            if least == math.inf or most == -math.inf:  # never met, like 0 ≥ 1
+                left, least, most = [], 1, math.inf
             for sense, limit in [("==", most)] if least == most else [(">=", least), ("<=", most)]:
-                if np.isfinite(limit):
-                    left = terms[ends[k] : ends[k + 1]]
-                    cqm.add_constraint_from_iterable(left, sense, limit, f"{k + 1} ({sense})")
-            if np.isposinf(least) or np.isneginf(most):  # no answer reaches an infinite limit
-                cqm.add_constraint_from_iterable([], ">=", 1, f"{k + 1} (infinite)")
+                if math.isfinite(limit):
+                    cqm.add_constraint_from_iterable(left, sense, limit, f"{k} ({sense})")
+        for sense, bounds in ((">=", lower), ("<=", upper)):  # too far for a domain, yet finite
+            for v in np.flatnonzero(np.isfinite(bounds) & (abs(bounds) > far)).tolist():
+                label = f"{names[v]} ({sense} bound)"
+                cqm.add_constraint_from_iterable([(names[v], 1)], sense, bounds[v], label)
         return cqm
 
     def _unconstrained(self, sign: int) -> dimod.BinaryQuadraticModel:
@@ -154,6 +173,8 @@ class Programme:
         lower, upper, whole, _ = self.domains
         lower = np.where(whole, np.ceil(lower), lower)
         upper = np.where(whole, np.floor(upper), upper)
+        if not (whole & (np.isinf(lower) | np.isinf(upper))).any():
+            return lower, upper
         linear = ~np.isin(self.rows.row, self.rows.row[self.rows.j != ABSENT])
         row, i, _, value = self.rows.where(linear & (self.rows.value != 0))
         low, high = np.append(lower, 1.0), np.append(upper, 1.0)
