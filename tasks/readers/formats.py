@@ -1,10 +1,9 @@
 """Which format a file is in, and what each format means."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -47,15 +46,11 @@ UNNAMED = Format(
 MAGIC = {dimod_files.BQM_MAGIC: "bqm", dimod_files.CQM_MAGIC: "cqm", matrix.NPY_MAGIC: "npy"}
 
 
-@dataclass(frozen=True)
-class Contents:
+class Contents(NamedTuple):
     instances: list[Instance]
     meaning: str
     """What the file was read as, in words."""
     notes: list[str]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.instances, self.meaning))
 
 
 def read(path: Path, format: str | None = None) -> Contents:

@@ -1,9 +1,12 @@
 """What a task says about how it took its file."""
 
 import gzip
+import json
 
 import pytest
+import shapely
 
+from annealbench.bench.solve_file import Wishes, solve_file
 from annealbench.tasks.colouring import Colouring
 from annealbench.tasks.file import File
 from annealbench.tasks.readers.maps import map_format
@@ -52,3 +55,13 @@ def test_each_assumption_is_told_with_the_files_name(tmp_path, kind, name, text,
 def test_a_map_is_known_by_its_content(tmp_path, name, text, format):
     (tmp_path / name).write_bytes((gzip.compress if ".gz" in name else bytes)(text.encode()))
     assert map_format(tmp_path / name) == format
+
+
+def test_solve_colours_a_map_that_is_named_json(tmp_path):
+    features = [
+        {"type": "Feature", "geometry": shapely.geometry.mapping(shapely.box(x, 0, x + 1, 1))}
+        for x in range(3)
+    ]
+    (path := tmp_path / "m.json").write_text(json.dumps({"features": features}))
+    row = solve_file(Wishes(path))
+    assert (row["status"], row["objective"]) == ("optimal", 2)
