@@ -1,9 +1,9 @@
 """A quadratic programme as a file states it: lists of terms, before any model is made."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import dimod
@@ -17,6 +17,7 @@ from ..base import Scores
 ABSENT = -1
 """Stands for the second variable of a linear term, and both variables of a constant."""
 BLOCK = 2**21
+SENSES = {sense.value: sense for sense in dimod.sym.Sense}
 
 
 class Terms(NamedTuple):
@@ -130,27 +131,29 @@ class Programme:
             cqm.add_variables(kind, names[start:end], lower_bound=low, upper_bound=high)
             start = end
 
-        def named(terms: Terms) -> list[tuple]:
-            _, i, j, values = (column.tolist() for column in terms)
-            listed: list[tuple] = list(zip(map(names.__getitem__, i), values, strict=True))
-            for k in np.flatnonzero(terms.i == ABSENT).tolist():
-                listed[k] = (values[k],)
-            products = (terms.j != ABSENT) & ~((terms.i == terms.j) & binary[terms.i])
-            for k in np.flatnonzero(products).tolist():
-                listed[k] = (names[i[k]], names[j[k]], values[k])
-            return listed
+        def named(terms: Terms) -> Iterator[tuple]:
+            seconds = np.where((terms.i == terms.j) & binary[terms.i], ABSENT, terms.j)
+            first, values = map(names.__getitem__, terms.i.tolist()), terms.value.tolist()
+            if (terms.i != ABSENT).all() and (seconds == ABSENT).all():  # usual, and much faster
+                return zip(first, values, strict=True)
+            return (
+                (value,) if i == ABSENT else (u, value) if j == ABSENT else (u, names[j], value)
+                for u, i, j, value in zip(
+                    first, terms.i.tolist(), seconds.tolist(), values, strict=True
+                )
+            )
 
         cqm.set_objective(named(self.objective._replace(value=sign * self.objective.value)))
-        rows = self.rows.where(np.argsort(self.rows.row, kind="stable"))
-        terms, ends = named(rows), np.searchsorted(rows.row, np.arange(len(self.least) + 1))
-        spans = zip(self.least.tolist(), self.most.tolist(), pairwise(ends.tolist()), strict=True)
-        for k, (least, most, (start, end)) in enumerate(spans, 1):
-            left = terms[start:end]
+        terms = named(self.rows.where(np.argsort(self.rows.row, kind="stable")))
+        sizes = np.bincount(self.rows.row, minlength=len(self.least))
+        rows = zip(self.least.tolist(), self.most.tolist(), sizes.tolist(), strict=True)
+        for k, (least, most, size) in enumerate(rows, 1):
+            left = list(islice(terms, size))
             if least == math.inf or most == -math.inf:  # never met, like 0 ≥ 1
                 left, least, most = [], 1, math.inf
             for sense, limit in [("==", most)] if least == most else [(">=", least), ("<=", most)]:
                 if math.isfinite(limit):
-                    cqm.add_constraint_from_iterable(left, sense, limit, f"{k} ({sense})")
+                    cqm.add_constraint_from_iterable(left, SENSES[sense], limit, f"{k} ({sense})")
         for sense, bounds in ((">=", lower), ("<=", upper)):  # too far for a domain, yet finite
             for v in np.flatnonzero(np.isfinite(bounds) & (abs(bounds) > far)).tolist():
                 label = f"{names[v]} ({sense} bound)"

@@ -63,5 +63,7 @@ def _check_names(source: Source, names: list[str], only_listed: list[str]) -> No
         raise source.error(f"the name {name!r} is not UTF-8 text. Save the file as UTF-8")
     known = {*names, ""} if only_listed else set()
     for name in only_listed:
-        if len(parts := re.split("[,;]", name)) > 1 and known.issuperset(parts):
-            raise source.error(f"{name!r} may be one name or a list. Separate names by spaces only")
+        if len(parts := re.split(r"[,;:+]|[<>=]+[-+.\d]*", name)) > 1 and known.issuperset(parts):
+            raise source.error(
+                f"{name!r} may be one name or more. List names with only spaces between"
+            )

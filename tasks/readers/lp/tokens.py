@@ -9,7 +9,7 @@ Signs are no tokens. They go into the value of the token after them, whose lette
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain
 
 import numpy as np
 
@@ -71,18 +71,13 @@ class Tokens:
 def tokenise(source: Source, outline: Outline) -> Iterator[Tokens]:
     """Each section's tokens. Their ids rise in the order of first appearance in the file."""
     words = Words(source, outline)
-    of_section = words.tokens()
-    index: dict[str, int] = {END: 0}
-    places = count(1)
-    firsts = [np.fromiter(map(index.setdefault, part, places), int) for part in of_section]
-    ids_of_first = np.zeros(next(places), dtype=np.int32)
-    ids_of_first[list(index.values())] = np.arange(len(index))
-    spellings = list(index)
+    distinct, of_section = words.tokens()
+    spellings = [*distinct, END]
     kinds = list(chain.from_iterable(_kind(token, words) for token in spellings))
     letter_of = np.frombuffer("".join(kinds[::2]).encode(), np.uint8)
     value_of = np.array(kinds[1::2], dtype=float)
-    for section, first in zip(outline.sections, firsts, strict=True):
-        ids = np.append(ids_of_first[first], 0)
+    for section, part in zip(outline.sections, of_section, strict=True):
+        ids = np.append(part, len(distinct))
         yield _signed(words, spellings, ids, letter_of[ids], value_of[ids], section.line)
 
 

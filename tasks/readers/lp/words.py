@@ -5,8 +5,11 @@ PuLP write such names as they are. Each distinct word is therefore judged agains
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain, filterfalse
+from itertools import chain, count, filterfalse
+
+import numpy as np
 
 from ...files import Source
 from .sections import LISTS, Outline
@@ -33,8 +36,8 @@ LONGEST_NAME = 32
 class Words:
     def __init__(self, source: Source, outline: Outline) -> None:
         self.source, self.outline = source, outline
-        self.of_section = [_words(section.text) for section in outline.sections]
-        distinct = dict.fromkeys(chain.from_iterable(self.of_section))
+        distinct, self.of_section = _numbered(_words(section.text) for section in outline.sections)
+        self.distinct = distinct
         self.names = set(filter(NAME.fullmatch, distinct))
         rest = filterfalse(SIGNED_NUMBER.fullmatch, filterfalse(self.names.__contains__, distinct))
         odd = [word for word in rest if word[-1] != ":" and not SYMBOL.fullmatch(word)]
@@ -43,14 +46,20 @@ class Words:
         if odd:
             self._judge(odd)
 
-    def tokens(self) -> list[list[str]]:
-        """Of each section."""
+    def tokens(self) -> tuple[list[str], list[np.ndarray]]:
+        """The distinct tokens, and each section as indices into them."""
         if not self.pieces:
-            return self.of_section
-        return [
-            list(chain.from_iterable(map(self.pieces.get, words, zip(words))))
-            for words in self.of_section
-        ]
+            return self.distinct, self.of_section
+        pieces = [self.pieces.get(word) or (word,) for word in self.distinct]
+        spellings, [ids] = _numbered([chain.from_iterable(pieces)])
+        sizes = np.fromiter(map(len, pieces), int)
+        ends = np.cumsum(sizes)
+
+        def expanded(words: np.ndarray) -> np.ndarray:
+            shifts = np.repeat(ends[words] - np.cumsum(sizes[words]), sizes[words])
+            return ids[shifts + np.arange(len(shifts))]
+
+        return spellings, list(map(expanded, self.of_section))
 
     def may_be_variable(self, word: str) -> bool:
         """Of a word such as `inf`, which is a number unless the file shows otherwise."""
@@ -88,19 +97,21 @@ class Words:
             adds_up = bool(names) and known.issuperset(names)
             if spaced or word in bounded:
                 if adds_up:
-                    raise self._two_readings(word, pieces)
+                    raise self._two_readings(word, pieces, "rename the variable")
                 self.pieces.pop(word, None)
                 self.names.add(word)
             elif not adds_up or _has_constant(pieces):
-                raise self._two_readings(word, pieces)
+                cure = "rename the variable" if adds_up else "give it a line under Bounds"
+                raise self._two_readings(word, pieces, cure)
         self.names |= certain
         self.names.update(_names(chain.from_iterable(self.pieces.values())))
 
     def _within(self, *kinds: str) -> set[str]:
         pairs = zip(self.outline.sections, self.of_section, strict=True)
-        return set().union(*(words for section, words in pairs if section.kind in kinds))
+        chosen = (words.tolist() for section, words in pairs if section.kind in kinds)
+        return set(map(self.distinct.__getitem__, chain.from_iterable(chosen)))
 
-    def _two_readings(self, word: str, pieces: list[str]) -> Exception:
+    def _two_readings(self, word: str, pieces: list[str], cure: str) -> Exception:
         lines = (
             section.line + section.text.count("\n", 0, section.text.find(word))
             for section in self.outline.sections
@@ -108,9 +119,16 @@ class Words:
         )
         return self.source.error(
             f"{word[:60]!r} may be one name or {' '.join(pieces)[:60]!r}. Write the spaces if "
-            "you mean the second. If it is a name, rename the variable",
+            f"you mean the second. If it is a name, {cure}",
             next(lines, None),
         )
+
+
+def _numbered(parts: Iterable[Iterable[str]]) -> tuple[list[str], list[np.ndarray]]:
+    """The distinct strings in order of first appearance, and each part as indices into them."""
+    index: defaultdict[str, int] = defaultdict(count().__next__)
+    indices = [np.fromiter(map(index.__getitem__, part), np.int32) for part in parts]
+    return list(index), indices
 
 
 def _words(text: str) -> list[str]:

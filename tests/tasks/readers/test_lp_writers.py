@@ -8,6 +8,8 @@ import dimod
 import numpy as np
 import pytest
 
+from annealbench.bench.direct import solve
+from annealbench.tasks.file import File
 from annealbench.tasks.readers import read
 
 KEYWORDS = ["gen", "bin", "st", "end", "free", "inf", "e1", "bounds", "max", "min", "general"]
@@ -81,7 +83,7 @@ def finite(bound):
     return bound if math.isfinite(bound) else None
 
 
-# Each writer returns the variables' names in the file, and may reorder or rename nothing else.
+# Each writer returns the names that the variables have in the file.
 
 
 def gurobi(model, path):
@@ -238,3 +240,33 @@ def test_a_written_model_is_read_back(tmp_path, write):
             for side, open_side in ((1, "<"), (-1, ">"))
         ]
         assert room == pytest.approx(sorted(expected), 1e-11, 1e-7), path
+
+
+def gurobi_range(path, sign):
+    gp = pytest.importorskip("gurobipy")
+    with gp.Env(params={"OutputFlag": 0}) as env, gp.Model(env=env) as m:
+        x = m.addVar(-9, 9, sign, "I", "lot-1")
+        m.addRange(2 * x, -3, 7, "r[1,-2]")
+        m.write(str(path))
+
+
+def docplex_range(path, sign):
+    m = pytest.importorskip("docplex.mp.model").Model()
+    x = m.integer_var(-9, 9, "gen")
+    m.minimize(sign * x)
+    m.add_range(-3, 2 * x, 7, "a<b")
+    m.export_as_lp(str(path))
+
+
+def scip_range(path, sign):
+    m = pytest.importorskip("pyscipopt").Model()
+    x = m.addVar("lot-1", "I", -9, 9, sign)
+    m.addCons((2 * x <= 7) >= -3, "a<b")
+    m.writeProblem(str(path), verbose=False)
+
+
+@pytest.mark.parametrize("write", [gurobi_range, docplex_range, scip_range])
+@pytest.mark.parametrize(("sign", "best"), [(1, -1), (-1, -3)])
+def test_a_written_range_holds_at_both_ends(tmp_path, write, sign, best):
+    write(tmp_path / "range.lp", sign)
+    assert solve(File(path=tmp_path / "range.lp"), "highs_direct")["objective"] == best
