@@ -71,14 +71,14 @@ class HeldAttempt(Attempt):
             result = work()
             if result.samples is not None:
                 result.samples.info.clear()  # it may hold anything
-            return result, self.row, self._solver_s
+            return result, self.row, self.solver_s
 
         try:
-            result, self.row, self._solver_s = call_held(in_copy)
+            result, self.row, self.solver_s = call_held(in_copy)
         except Overdue as overdue:
             self.row = overdue.note
             self._add("wall_s", overdue.seconds)
-            self._solver_s = math.inf
+            self.solver_s = math.inf
             limit = self.cell.terms.time_limit
             raise TimeoutError(
                 f"the solver overran the time limit of {limit:g} s, and was stopped with no answer"

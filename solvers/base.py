@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import AfterValidator, PositiveInt
 
 from ..formulations.formulation import Form
-from ..formulations.problem import Problem
+from ..formulations.problem import Model, Problem
 from ..formulations.settings import Settings
 
 if TYPE_CHECKING:
@@ -29,6 +29,16 @@ def within_limit(count: int) -> int:
 
 
 Count = Annotated[PositiveInt, AfterValidator(within_limit)]
+
+
+def is_tiny(problem: Problem) -> bool:
+    """Whether the model has so few states that any exact method is done in a moment."""
+    model = problem.model
+    if not isinstance(model, Model) or len(model.variables) > 16:
+        return False
+    return isinstance(model, dimod.BQM) or all(
+        model.vartype(variable) is dimod.BINARY for variable in model.variables
+    )
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,12 @@ import time
 import dimod
 import numpy as np
 
+from ..formulations.errors import Unsupported
 from ..formulations.problem import Problem
 from .base import Count, Job, Result, Solver
 
 _VALUES_AT_ONCE = 10**6
+MAX_VALUES = 10**9
 
 
 class Random(Solver):
@@ -16,6 +18,11 @@ class Random(Solver):
 
     def keeps_time(self, problem: Problem) -> bool:
         return True
+
+    def prepare(self, problem: Problem) -> dimod.BinaryQuadraticModel:
+        if self.num_reads * len(problem.model) > MAX_VALUES:
+            raise Unsupported(f"reads × variables is over the limit of {MAX_VALUES:,}")
+        return problem.model
 
     def solve(self, model: dimod.BinaryQuadraticModel, job: Job) -> Result:
         deadline = time.perf_counter() + job.time_limit

@@ -152,7 +152,11 @@ class Task(Settings):
         raise Unsupported("this task has no exact method of its own")
 
     def solve_classically(self, seed: int) -> np.ndarray:
-        """Answers by the method that a practitioner would use, named in `baseline_name`."""
+        """Answers by the method that a practitioner would use, named in `baseline_name`.
+
+        It may take a further parameter, `time_limit`, and should then return what it has by that
+        time or raise `TimeoutError`. Such a method is first called with a limit of 0, as above.
+        """
         raise Unsupported("this task has no classical baseline of its own")
 
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:

@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ...tasks.feature_selection.information import binned, check_size, information, label_codes
 from ...tasks.feature_selection.subsets import Subsets
 from ...tasks.feature_selection.task import Criterion
-from ..direct import sampling
 from ..plugins import create
+from .clock import Clock
 
 POLISHED_READS = 32
 
@@ -25,13 +25,13 @@ class QuboFeatureSelector(SelectorMixin, BaseEstimator):
         bins: Per feature, and for a continuous target.
         binning: `quantile` or `width`.
         solver: A solver's name, a mapping with its `name` and parameters, or a dimod sampler.
-        time_limit: Seconds for the solver.
+        time_limit: Seconds for the whole fit.
 
     Attributes:
         support_: Whether each feature is kept.
         scores_: Each feature's mutual information with the target, in bits.
         information_: I(Xⱼ; Y | Xᵢ) at [i, j], with `scores_` on the diagonal.
-        timed_out_: Whether the time limit cut the search short.
+        timed_out_: Whether the time limit cut the fit short.
     """
 
     def __init__(
@@ -52,6 +52,7 @@ class QuboFeatureSelector(SelectorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        clock = Clock(self)
         X, y = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
         k = max(1, X.shape[1] // 2) if self.k is None else self.k
         given = {"k": k, "bins": self.bins, "binning": self.binning}
@@ -64,15 +65,20 @@ class QuboFeatureSelector(SelectorMixin, BaseEstimator):
 
         subsets = Subsets(self.information_, criterion.k)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        attempt = sampling(self.solver, subsets.penalty, seed=seed, time_limit=self.time_limit)
-        reads = np.unique(attempt.sampler()(subsets.model()).take(range(X.shape[1])), axis=0)
-        self.timed_out_ = attempt.row["timed_out"]
+        sample = clock.sampler(self.solver, seed, subsets.penalty)
+        reads = np.unique(sample(subsets.model()).take(range(X.shape[1])), axis=0)
         # A noisy solver may return the wrong number of features.
         resized = np.array([subsets.greedy(read) for read in reads])
         # A swap is two flips with the penalty between them, which a cold annealer cannot make.
         leaders = resized[np.argsort(-subsets.value(resized))[:POLISHED_READS]]
-        polished = np.array([subsets.polished(read) for read in leaders])
+        polished = np.array(
+            [
+                read if n and clock.check() else subsets.polished(read)
+                for n, read in enumerate(leaders)
+            ]
+        )
         self.support_ = polished[subsets.value(polished).argmax()] > 0
+        self.timed_out_ = clock.stop()
         return self
 
     def _get_support_mask(self) -> np.ndarray:

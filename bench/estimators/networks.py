@@ -15,11 +15,15 @@ from ...tasks.networks.data import Data
 from ...tasks.networks.inputs import Quantiser
 from ...tasks.networks.task import NetworkTask
 from ...tasks.qnn import QNN
+from ...tasks.qnn.scale import output_scale
 from ..direct import solve
 from ..plugins import create
+from .clock import Clock
 
 MAX_ANNEALED = 200
 """QUBO variables. On larger networks, annealing trains worse than a search of the weights."""
+SCALE_SHARE = 1 / 3
+"""Of the time limit, at most, for choosing the output scale."""
 
 
 class _OnArrays(NetworkTask):
@@ -51,6 +55,7 @@ class _NetworkClassifier(ClassifierMixin, BaseEstimator):
     random_state: Any
 
     def fit(self, X: Any, y: Any) -> Self:
+        clock = Clock(self)
         X, y = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
@@ -67,15 +72,22 @@ class _NetworkClassifier(ClassifierMixin, BaseEstimator):
             anneal = self.formulation or task.size().variables <= MAX_ANNEALED
             self.solver_ = "sa" if anneal else "baseline"
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        row = solve(task, self.solver_, self.formulation, seed=seed, time_limit=self.time_limit)
+        if isinstance(task, QNN) and (task.scale, task.loss) == ("auto", "mse"):
+            scale = output_scale(task.network, task.patterns, clock.deadline(SCALE_SHARE))
+            task = task.model_copy(update={"scale": scale})
+            clock.check(SCALE_SHARE)
+        row = solve(task, self.solver_, self.formulation, seed=seed, time_limit=clock.left())
         if not row["solution"]:
-            raise RuntimeError(f"the solver returned no network: {row['status']}")
+            fault = TimeoutError if row["status"] == "timeout" else RuntimeError
+            raise fault(f"the solver returned no network: {row.get('message', row['status'])}")
 
         self._network, self._answer = task.network, np.array(list(row["solution"].values()))
         layers = list(self._network.layers(self._answer))
         self.coefs_ = [layer[:, :n].T for layer, n in zip(layers, task.network.sizes, strict=False)]
         if self._network.biases:
             self.intercepts_ = [layer[:, -1] for layer in layers]
+        clock.timed_out |= row["timed_out"]
+        self.timed_out_ = row["timed_out"] = clock.stop()
         self.loss_, self.result_ = row["objective"], row
         return self
 
@@ -120,12 +132,13 @@ class BNNClassifier(_NetworkClassifier):
             `auto` is `sa` for a QUBO of up to 200 variables, and beyond that `baseline`, a
             classical search of the weights.
         formulation: By default the solver's first choice.
-        time_limit: Seconds for the solver.
+        time_limit: Seconds for the whole fit.
 
     Attributes:
         coefs_: Each layer's weights, [input, neuron].
         loss_: The training errors.
         solver_: The solver that was used.
+        timed_out_: Whether the time limit cut the fit short.
         result_: The row that `annealbench.solve` gives, with status, sizes and times.
     """
 

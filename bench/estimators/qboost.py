@@ -11,10 +11,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ...formulations.errors import InputError
 from ...tasks.qboost.learners import Rows
 from ...tasks.qboost.training import MAX_ROUNDS, Recipe, Training, by_sampling
-from ..direct import sampler
 from ..plugins import create
+from .clock import Clock
 
 VARIANTS = ("plain", "stacked", "iterated")
+TREES_SHARE = 0.8
+"""Of the time limit, at most, for growing trees. The rest is kept for the solver."""
 
 
 class QBoostClassifier(ClassifierMixin, BaseEstimator):
@@ -25,7 +27,7 @@ class QBoostClassifier(ClassifierMixin, BaseEstimator):
         max_depth: Of each tree.
         variant: `plain`, `stacked` (a second vote, with AdaBoost) or `iterated`.
         solver: A solver's name, a mapping with its `name` and parameters, or a dimod sampler.
-        time_limit: Seconds for the solver.
+        time_limit: Seconds for the whole fit.
 
     The other parameters are those of the `qboost` task.
 
@@ -33,6 +35,7 @@ class QBoostClassifier(ClassifierMixin, BaseEstimator):
         estimators_: The members of the vote. Each predicts −1 or +1.
         estimator_weights_: Their weights.
         regularisation_: The λ that was given or chosen, for the first pool.
+        timed_out_: Whether the time limit cut the fit short.
     """
 
     def __init__(
@@ -65,6 +68,7 @@ class QBoostClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        clock = Clock(self)
         if self.variant not in VARIANTS:
             raise InputError(f"variant must be one of {', '.join(VARIANTS)}, not {self.variant!r}")
         shared = {name: getattr(self, name) for name in Recipe.model_fields if hasattr(self, name)}
@@ -78,15 +82,20 @@ class QBoostClassifier(ClassifierMixin, BaseEstimator):
                 f"Only binary classification is supported, but y has {len(self.classes_)} class(es)"
             )
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        choose = by_sampling(sampler(self.solver, seed=seed, time_limit=self.time_limit))
-        training = Training(recipe, Rows(X, 2 * codes - 1), seed)
+        choose = by_sampling(clock.sampler(self.solver, seed))
+        training = Training(recipe, Rows(X, 2 * codes - 1), seed, clock.deadline(TREES_SHARE))
         if self.variant == "iterated":
             ensemble, training = training.iterated(choose, MAX_ROUNDS)[0], training.held_out[0]
         else:
-            ensemble = training.ensemble(choose(training.selection))
+            selection = training.selection
+            clock.check(TREES_SHARE)
+            ensemble = training.ensemble(choose(selection))
         self._ensemble = training.stacked(ensemble) if self.variant == "stacked" else ensemble
         self.estimators_, self.estimator_weights_, self.threshold_ = self._ensemble
         self.regularisation_ = training.selection.penalty
+        if self.variant != "plain":  # these grow trees after a solve too
+            clock.check(TREES_SHARE)
+        self.timed_out_ = clock.stop()
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:

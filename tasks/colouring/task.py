@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
@@ -170,8 +171,11 @@ class Colouring(Task):
         found = find_colouring(self.graph, self.colours, time_limit, self.seed)
         return np.empty((0, len(self.graph.names)), int) if found is None else found[None]
 
-    def solve_classically(self, seed: int) -> np.ndarray:
-        colours = dsatur(self.graph.neighbours, seed)
+    def solve_classically(self, seed: int, time_limit: float = math.inf) -> np.ndarray:
+        neighbours = self.graph.neighbours
+        if not time_limit:
+            raise TimeoutError
+        colours = dsatur(neighbours, seed)
         return np.where(colours < self.colours, colours, UNCOLOURED)[None]
 
     def bounds(self) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
@@ -118,8 +119,11 @@ class FeatureSelection(TabularTask, Criterion):
     def solve_exactly(self, time_limit: float) -> np.ndarray:
         return self.subsets.best(time_limit)[None]
 
-    def solve_classically(self, seed: int) -> np.ndarray:
-        return self.subsets.greedy()[None]
+    def solve_classically(self, seed: int, time_limit: float = math.inf) -> np.ndarray:
+        subsets = self.subsets
+        if not time_limit:
+            raise TimeoutError
+        return subsets.greedy()[None]
 
     def describe(self, answer: np.ndarray) -> dict[str, Any]:
         (train, test), labels = self.rows, self._labels

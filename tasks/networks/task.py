@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from abc import abstractmethod
 from dataclasses import replace
 from functools import cached_property
@@ -136,10 +138,10 @@ class NetworkTask(Task):
     def solve_exactly(self, time_limit: float) -> np.ndarray:
         return best_network(self.network, self.training_loss, time_limit)[None]
 
-    def solve_classically(self, seed: int) -> np.ndarray:
-        loss = self.training_loss
+    def solve_classically(self, seed: int, time_limit: float = math.inf) -> np.ndarray:
+        deadline, loss = time.perf_counter() + time_limit, self.training_loss
         sample = replace(loss, patterns=loss.patterns.at_most(MAX_ROWS))
-        return descend(self.network, sample.patterns.inputs, sample, seed)
+        return descend(self.network, sample.patterns.inputs, sample, seed, deadline=deadline)
 
     def describe(self, answer: np.ndarray) -> dict[str, Any]:
         data = self.data

@@ -1,5 +1,7 @@
 """Weak learners, and the ways that they vote."""
 
+import math
+import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -47,9 +49,14 @@ def votes(learners: Sequence[Any], features: np.ndarray) -> np.ndarray:
 
 
 def adaboost(
-    rows: Rows, count: int, depth: int, seed: int, emphasis: np.ndarray | None = None
+    rows: Rows,
+    count: int,
+    depth: int,
+    seed: int,
+    emphasis: np.ndarray | None = None,
+    deadline: float = math.inf,
 ) -> Ensemble:
-    """`count` trees, each fitted to the rows that those before it got wrong."""
+    """`count` trees, each fitted to the rows that those before it got wrong, or fewer if late."""
     from sklearn.tree import DecisionTreeClassifier
 
     emphasis = np.ones(len(rows.labels)) if emphasis is None else emphasis
@@ -63,7 +70,9 @@ def adaboost(
         error = np.clip(emphasis[~right].sum(), 1e-10, 0.5)
         weights[index] = np.log((1 - error) / error) / 2
         emphasis = emphasis * np.exp(np.where(right, -weights[index], weights[index]))
-    return Ensemble(trees, weights)
+        if time.perf_counter() >= deadline:
+            break
+    return Ensemble(trees, weights[: len(trees)])
 
 
 def vote_of(pool: Sequence[Any], weights: np.ndarray, rows: Rows, fit_threshold: bool) -> Ensemble:

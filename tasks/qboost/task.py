@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -83,8 +85,11 @@ class QBoost(TabularTask, Recipe):
     def solve_exactly(self, time_limit: float) -> np.ndarray:
         return self.training.selection.best(time_limit)[None]
 
-    def solve_classically(self, seed: int) -> np.ndarray:
-        return self.training.selection.descend()[None]
+    def solve_classically(self, seed: int, time_limit: float = math.inf) -> np.ndarray:
+        selection = self.training.selection
+        if not time_limit:
+            raise TimeoutError
+        return selection.descend()[None]
 
     @cached_property
     def _everything(self) -> Training:
@@ -153,8 +158,15 @@ class IteratedQBoost(QBoost, IterativeTask):
     def iterate(self, sample: Sampler, seed: int) -> np.ndarray:
         return self._rounds(by_sampling(sample))
 
-    def solve_classically(self, seed: int) -> np.ndarray:
-        return self._rounds(Selection.descend)
+    def solve_classically(self, seed: int, time_limit: float = math.inf) -> np.ndarray:
+        deadline = time.perf_counter() + time_limit
+
+        def descend(selection: Selection) -> np.ndarray:
+            if time.perf_counter() >= deadline:
+                raise TimeoutError
+            return selection.descend()
+
+        return self._rounds(descend)
 
     def _rounds(self, choose: Choose) -> np.ndarray:
         _, history = self._everything.iterated(choose, self.rounds)

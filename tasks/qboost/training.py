@@ -1,5 +1,7 @@
 """From labelled rows to an ensemble: QBoost and its stacked and iterated variants."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -68,15 +70,23 @@ class Training:
     recipe: Recipe
     rows: Rows
     seed: int
+    deadline: float = math.inf
+    """From this `perf_counter` time on, pools stay smaller and folds and rounds are left out."""
+
+    @property
+    def _late(self) -> bool:
+        return time.perf_counter() >= self.deadline
 
     @cached_property
     def boosted(self) -> Ensemble:
         """AdaBoost, whose trees are also QBoost's pool."""
-        return adaboost(self.rows, self.recipe.learners, self.recipe.depth, self.seed)
+        return adaboost(
+            self.rows, self.recipe.learners, self.recipe.depth, self.seed, None, self.deadline
+        )
 
     @cached_property
     def stumps(self) -> Ensemble:
-        return adaboost(self.rows, self.recipe.learners, 1, self.seed)
+        return adaboost(self.rows, self.recipe.learners, 1, self.seed, None, self.deadline)
 
     @cached_property
     def selection(self) -> Selection:
@@ -109,7 +119,9 @@ class Training:
         part, validation = self.held_out
         history = [choose(part.selection)]
         best = part.ensemble(history[0])
-        while len(history) < rounds and len(best.learners) < self.recipe.learners:
+        while (
+            len(history) < rounds and len(best.learners) < self.recipe.learners and not self._late
+        ):
             pool = part._refilled(best, len(history))
             levels = choose(part._penalised(pool))
             ensemble = part.ensemble(levels, pool)
@@ -130,12 +142,14 @@ class Training:
         cast = votes(kept.learners, self.rows.features)
         emphasis = _squared_errors(cast, kept.weights, self.rows.labels) + 1e-6  # no row drops out
         count = self.recipe.learners - len(kept.learners)
-        fresh = adaboost(self.rows, count, self.recipe.depth, self.seed + rounds_done, emphasis)
+        fresh = adaboost(
+            self.rows, count, self.recipe.depth, self.seed + rounds_done, emphasis, self.deadline
+        )
         return [*kept.learners, *fresh.learners]
 
     def _free(self, pool: Sequence[Any]) -> Selection:
         recipe, cast = self.recipe, votes(pool, self.rows.features)
-        scale = 1 / recipe.learners if recipe.scaled else 1.0
+        scale = 1 / len(pool) if recipe.scaled else 1.0
         return Selection(cast, self.rows.labels, scale, 0.0, recipe.bits, recipe.norm == "l0")
 
     def _penalised(self, pool: Sequence[Any]) -> Selection:
@@ -146,6 +160,8 @@ class Training:
         sizes = np.array([np.count_nonzero(candidate.descend()) for candidate in candidates])
         excess = np.maximum(sizes - self.recipe.keep * len(pool), 0)
         allowed = np.flatnonzero(excess == excess.min())
+        if not self._validation_errors.size:
+            return candidates[allowed[0]]
         # Larger votes are usually better, so a smaller one must win by a standard error.
         extra = self._validation_errors[allowed] - self._validation_errors[allowed[0]]
         pessimistic = extra.mean(axis=1) + extra.std(axis=1) / np.sqrt(extra.shape[1])
@@ -161,15 +177,17 @@ class Training:
         labels = self.rows.labels
         order = np.random.default_rng(self.seed).permutation(len(labels))
         order = order[np.argsort(labels[order], kind="stable")]
-        errors = np.zeros((len(SHARES), len(labels)))
+        errors, judged = np.zeros((len(SHARES), len(labels))), np.zeros(len(labels), bool)
         for fold in range(min(FOLDS, len(labels))):
             held = order[fold::FOLDS]
             part = replace(self, rows=self.rows.take(np.setdiff1d(order, held)))
-            pool = part.boosted.learners
+            if self._late or len(pool := part.boosted.learners) < self.recipe.learners:
+                break
+            judged[held] = True
             cast = votes(pool, self.rows.features[held])
             for index, candidate in enumerate(_candidates(part._free(pool))):
                 errors[index, held] = _squared_errors(cast, candidate.descend(), labels[held])
-        return errors
+        return errors[:, judged]
 
 
 def _candidates(free: Selection) -> list[Selection]:

@@ -19,11 +19,13 @@ MULTIPLES = (1, 1.25, 1.5)
 """A larger scale asks for wider margins, which can mend errors that the closest fit leaves."""
 
 
-def output_scale(network: Network, patterns: Patterns) -> int:
+def output_scale(network: Network, patterns: Patterns, deadline: float = math.inf) -> int:
     """The scale of the closest fit, or a larger one if its best networks make fewer errors."""
     patterns = patterns.at_most(MAX_ROWS)
     errors, unscaled = Errors(patterns), SquaredError(patterns)
-    search = partial(descend, network, patterns.inputs, seed=0, max_steps=MAX_STEPS)
+    search = partial(
+        descend, network, patterns.inputs, seed=0, max_steps=MAX_STEPS, deadline=deadline
+    )
 
     found = search(lambda outputs: _at_own_scale(unscaled, outputs)[1])
     scales, losses = _at_own_scale(unscaled, network.outputs(found, patterns.inputs))

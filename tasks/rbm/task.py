@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Hashable, Mapping
 from functools import cached_property
 from math import isqrt
@@ -123,11 +125,19 @@ class BoltzmannMachine(IterativeTask, Schedule):
         answer[-1] = phase.beta
         return answer[None]
 
-    def solve_classically(self, seed: int) -> np.ndarray:
+    def solve_classically(self, seed: int, time_limit: float = math.inf) -> np.ndarray:
         if self.transverse_field:
             raise Unsupported("contrastive divergence has no form for a transverse field")
         settings = self.cd_chains, self.cd_sweeps, self.cd_persistent, np.random.default_rng(seed)
-        return self._trained(Contrastive(self.network, self.images[0], *settings))[None]
+        deadline = time.perf_counter() + time_limit
+        contrastive = Contrastive(self.network, self.images[0], *settings)
+
+        def phase(theta: np.ndarray) -> np.ndarray:
+            if time.perf_counter() >= deadline:
+                raise TimeoutError  # as when a sampler trains it
+            return contrastive(theta)
+
+        return self._trained(phase)[None]
 
     @cached_property
     def exact_run(self) -> np.ndarray:

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
 from enum import Enum
@@ -22,6 +23,29 @@ from annealbench.solvers.sa import SimulatedAnnealing
 from annealbench.tasks import IterativeTask
 
 GLASS = dimod.generators.ran_r(1, 60, seed=0)
+POOLS = """
+import annealbench, dimod, joblib, numba
+
+@numba.njit(parallel=True)
+def total(count):
+    result = 0
+    for number in numba.prange(count):
+        result += number
+    return result
+
+def use_pools():
+    assert total(100) == 4950
+    assert joblib.Parallel(2)(joblib.delayed(abs)(n) for n in (-1, -2)) == [1, 2]
+
+class Parallel(dimod.ExactSolver):
+    def sample(self, bqm):
+        use_pools()
+        return super().sample(bqm)
+
+use_pools()
+assert annealbench.solve(dimod.generators.ran_r(1, 3), Parallel(), time_limit=30)["feasible"]
+use_pools()
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -144,7 +168,7 @@ def test_ctrl_c_or_a_kill_ends_the_command_and_all_that_it_started(tmp_path, sen
     [
         *({"name": name, "num_sweeps": 10**9} for name in ("neal", "sa", "sqa", "tempering")),
         {"name": "tabu", "num_restarts": 10**9},
-        {"name": "random", "num_reads": 10**9},
+        {"name": "random", "num_reads": 10**7},
     ],
     ids=json.dumps,
 )
@@ -190,3 +214,9 @@ def test_a_baseline_runs_once_and_gets_the_limit_if_it_takes_one(tmp_path):
 
     assert all(ab.solve(task, "baseline", time_limit=9)["feasible"] for task in (Plain(), Timed()))
     assert log.read_text() == "ran 0 9 "
+
+
+def test_thread_pools_that_the_caller_has_used_work_in_the_solver(tmp_path):
+    (script := tmp_path / "pools.py").write_text(POOLS)
+    threads = {"OMP_NUM_THREADS": "2", "NUMBA_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, script], env=ENVIRONMENT | threads, check=True, timeout=120)
