@@ -59,7 +59,7 @@ class HeldAttempt(Attempt):
     def _keeps_time(self, problem: Problem) -> bool:
         """A class's word does not cover the `solve` of a subclass."""
         solver = self.cell.solver.plugin
-        author = next(kind for kind in type(solver).__mro__ if "keeps_time" in vars(kind))
+        author: Any = next(kind for kind in type(solver).__mro__ if "keeps_time" in vars(kind))
         return type(solver).solve is author.solve and solver.keeps_time(problem)
 
     def _held(self, work: Callable[[], Result]) -> Result:

@@ -95,11 +95,11 @@ def _grouped(settings: Sequence[str]) -> dict[str, dict[str, Any]]:
 
 def _value(key: str, text: str) -> Any:
     """As `run` reads it."""
-    from .config import parse  # Hydra is slow to import
+    from .config import parse_value  # Hydra is slow to import
 
     if not text:
         raise InputError(f"{key}= has no value; leave no space after the =")
-    if isinstance(value := parse([f"value={text}"], {}).keys["value"], Sweep):
+    if isinstance(value := parse_value(text), Sweep):
         raise InputError(
             f"{key}={text} is a sweep, which is for `annealbench run`; write a list as [a,b]"
         )

@@ -37,7 +37,7 @@ def is_tiny(problem: Problem) -> bool:
     if not isinstance(model, Model) or len(model.variables) > 16:
         return False
     return isinstance(model, dimod.BQM) or all(
-        model.vartype(variable) is dimod.BINARY for variable in model.variables
+        model.vartype(variable) in (dimod.BINARY, dimod.SPIN) for variable in model.variables
     )
 
 

@@ -24,7 +24,7 @@ from ..formulations.precision import biases_of, objective_step
 from ..formulations.problem import Problem, Samples
 from ..formulations.reals import without_idle_reals
 from ..formulations.rows import Row, digit_by_digit, divided, in_whole_numbers, rounded, span
-from .base import Job, Result, Solver
+from .base import Job, Result, Solver, is_tiny
 
 NO_OPTIMUM = "the model has no optimum: it is unbounded, or else infeasible"
 
@@ -61,6 +61,9 @@ class MilpSolver(Solver):
     @abstractmethod
     def search(self, loaded: Any, milp: "Milp", job: Job) -> Found:
         """Run the solver once."""
+
+    def keeps_time(self, problem: Problem) -> bool:
+        return is_tiny(problem)
 
     def prepare(self, problem: Problem) -> tuple["Milp", Any]:
         milp = Milp(problem, self.resolution)

@@ -50,6 +50,9 @@ class ConstrainedAnnealing(Solver):
     fill_time: bool = False
     """Keep drawing reads, up to 10,000, until the time limit. Results then vary with speed."""
 
+    def keeps_time(self, problem: Problem) -> bool:
+        return True
+
     def prepare(self, problem: Problem) -> _Loaded:
         reduced = without_idle_reals(problem.model)
         if not _is_plain(reduced.model):

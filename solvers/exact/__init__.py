@@ -13,7 +13,7 @@ from ...formulations.errors import InputError, Unsupported
 from ...formulations.formulation import Form
 from ...formulations.precision import FLOAT_RESOLUTION, biases_of, objective_step
 from ...formulations.problem import OwnMethods, Problem
-from ..base import Job, Result, Solver
+from ..base import Job, Result, Solver, is_tiny
 from . import enumeration
 
 _PATIENCE = 2
@@ -25,6 +25,9 @@ _TINY = 14
 class Exact(Solver):
     formulations: ClassVar[tuple[Form, ...]] = ("native", "qubo", "equbo")
     libraries: ClassVar[tuple[str, ...]] = ("numba", "numpy")
+
+    def keeps_time(self, problem: Problem) -> bool:
+        return is_tiny(problem)
 
     def prepare(self, problem: Problem) -> Any:
         model = problem.model

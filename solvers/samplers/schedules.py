@@ -36,7 +36,8 @@ class Steps:
     def __getitem__(self, stretch: slice) -> np.ndarray:
         if self.sweeps == len(self.values):
             return self.values[stretch]
-        return self.values[np.arange(stretch.start, stretch.stop) * len(self.values) // self.sweeps]
+        sweeps = np.arange(*stretch.indices(self.sweeps))
+        return self.values[sweeps * len(self.values) // self.sweeps]
 
 
 class Freezing:

@@ -166,21 +166,24 @@ def test_ctrl_c_or_a_kill_ends_the_command_and_all_that_it_started(tmp_path, sen
 @pytest.mark.parametrize(
     "solver",
     [
-        *({"name": name, "num_sweeps": 10**9} for name in ("neal", "sa", "sqa", "tempering")),
+        *(
+            {"name": name, "num_sweeps": 10**9}
+            for name in ("neal", "sa", "sqa", "tempering", "constrained_sa")
+        ),
         {"name": "tabu", "num_restarts": 10**9},
         {"name": "random", "num_reads": 10**7},
     ],
     ids=json.dumps,
 )
 def test_built_in_solvers_answer_at_the_limit(solver):
-    row = ab.solve(GLASS, solver, time_limit=0.1)
+    row = ab.solve(GLASS.change_vartype("BINARY", inplace=False), solver, time_limit=0.1)
     assert (row["status"], row["timed_out"]) == ("feasible", True)
 
 
 @pytest.mark.parametrize(
     ("name", "parameter"),
     [
-        *((name, "num_sweeps") for name in ("neal", "sa", "sqa", "tempering")),
+        *((name, "num_sweeps") for name in ("neal", "sa", "sqa", "tempering", "constrained_sa")),
         *((name, "num_reads") for name in ("neal", "sa", "tabu", "random")),
         ("tabu", "num_restarts"),
     ],
