@@ -48,9 +48,10 @@ class Attempt:
     announce: Announce = lambda stage, seconds, row: None
     row: Row = field(default_factory=dict)
     details: Row = field(default_factory=dict)
-    solver_s: float = 0.0
-    """How much of the time limit is used."""
+    time_left: Callable[[], float] | None = None
+    """Asked just before each solve, where other work shares the time limit."""
     _stage: str = ""
+    _solver_s: float = 0.0
 
     def recorded(self) -> tuple[Row, Row]:
         """Run, and turn whatever goes wrong into a status."""
@@ -109,7 +110,7 @@ class Attempt:
         hardware = self.cell.solver.plugin.hardware() if formulation.name == "equbo" else None
 
         def sample(model: Model, *, boltzmann: bool = False) -> Samples:
-            remaining = self.cell.terms.time_limit - self.solver_s
+            remaining = self.cell.terms.time_limit - self._solver_s
             if remaining <= 0:
                 raise TimeoutError(f"the time limit came after {self.row['calls']} solver calls")
             problem = self.forms.formulate(model, formulation, hardware, {})
@@ -138,7 +139,10 @@ class Attempt:
         self.row[column] = self.row.get(column, 0.0) + seconds
 
     def _solve(self, problem: Problem, job: Job) -> Result:
-        return self._timed(self._prepare(problem), problem, job)
+        prepared = self._prepare(problem)
+        if self.time_left:
+            job = replace(job, time_limit=self.time_left())
+        return self._timed(prepared, problem, job)
 
     def _prepare(self, problem: Problem) -> Any:
         self._begin("prepare")
@@ -165,7 +169,7 @@ class Attempt:
         cpu = cpu_after - cpu_before
         seconds = wall if result.device_s is None else result.device_s
         # The limit counts an emulator's own work, but not a cloud solver's queue.
-        self.solver_s += wall if solver.timing == "modelled" else seconds
+        self._solver_s += wall if solver.timing == "modelled" else seconds
         self._add("cpu_s", cpu)
         self._add("wall_s", seconds)
         if result.device_s is not None:

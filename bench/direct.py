@@ -71,14 +71,14 @@ class HeldAttempt(Attempt):
             result = work()
             if result.samples is not None:
                 result.samples.info.clear()  # it may hold anything
-            return result, self.row, self.solver_s
+            return result, self.row, self._solver_s
 
         try:
-            result, self.row, self.solver_s = call_held(in_copy)
+            result, self.row, self._solver_s = call_held(in_copy)
         except Overdue as overdue:
             self.row = overdue.note
             self._add("wall_s", overdue.seconds)
-            self.solver_s = math.inf
+            self._solver_s = math.inf
             limit = self.cell.terms.time_limit
             raise TimeoutError(
                 f"the solver overran the time limit of {limit:g} s, and was stopped with no answer"
@@ -93,7 +93,11 @@ def solve(problem: Task | Model, solver: Any = "sa", formulation: Any = None, **
     `seed`, `time_limit`, `threads` and `budget`, which holds for all such solves of this process.
     """
     task = problem if isinstance(problem, Task) else GivenModel(given=problem)
-    attempt = direct_attempt(task, solver, formulation, **terms)
+    return outcome(direct_attempt(task, solver, formulation, **terms))
+
+
+def outcome(attempt: Attempt) -> Row:
+    """Run it, and return the row with its `solution`."""
     if attempt.cell.solver.plugin.paid:
         from .budget import check_attempt
 
@@ -107,7 +111,7 @@ def solve(problem: Task | Model, solver: Any = "sa", formulation: Any = None, **
     if attempt.row["status"] == "infeasible":  # the least bad state of a penalty model is no answer
         answers, attempt.row["objective"] = None, None
         attempt.row.pop("bound", None)
-    solution = {} if answers is None else task.solution(answers[0])
+    solution = {} if answers is None else attempt.forms.task.solution(answers[0])
     names = {"solver": attempt.cell.solver.name, "formulation": attempt.cell.formulation.name}
     row = {"objective": None, "timing": attempt.cell.solver.plugin.timing} | attempt.row | names
     plain = {

@@ -165,6 +165,7 @@ class _Pickler(pickle.Pickler):
 
 
 def _class_at(base: type, address: int, name: str) -> type:
+    kind: type
     for kind in type.__subclasses__(base):
         if (id(kind), kind.__name__) == (address, name):
             return kind

@@ -27,7 +27,8 @@ class Random(Solver):
     def solve(self, model: dimod.BinaryQuadraticModel, job: Job) -> Result:
         deadline = time.perf_counter() + job.time_limit
         values = np.array(sorted(model.vartype.value), dtype=np.int8)
-        random, batches, left = np.random.default_rng(job.seed), [], self.num_reads
+        random, left = np.random.default_rng(job.seed), self.num_reads
+        batches: list[tuple[np.ndarray, np.ndarray]] = []
         at_once = 1 + _VALUES_AT_ONCE // (1 + len(model) + model.num_interactions // 10)
         while left and not (batches and time.perf_counter() > deadline):
             guesses = random.choice(values, (min(left, at_once), len(model)))

@@ -2,18 +2,22 @@
 
 import time
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
 
 from ...formulations.problem import Model, Samples, Weights
-from ...tasks.base import Sampler
-from ..direct import sampling
+from ...tasks.base import Task
+from ..direct import direct_attempt, outcome, sampling, solve
 from ..options import Terms
 from ..plugins import create
+from ..store import Row
 
-LAST_CHANCE_S = 0.25
+LAST_CHANCE_S = 0.5
 """A solver gets this long even when the time is up, since a fit needs its answer."""
+STAND_IN_S = 0.2
+"""For the classical baseline, should the solver still have none."""
 
 
 class Clock:
@@ -21,7 +25,7 @@ class Clock:
         self._name = type(estimator).__name__
         self._limit = create(Terms, {"time_limit": estimator.time_limit}, self._name).time_limit
         self._began = time.perf_counter()
-        self.timed_out = False
+        self.timed_out = self.unanswered = False
 
     def deadline(self, share: float = 1.0) -> float:
         """When this share of the limit is used."""
@@ -33,17 +37,33 @@ class Clock:
         self.timed_out |= late
         return late
 
-    def left(self) -> float:
+    def _left(self) -> float:
         return max(self.deadline() - time.perf_counter(), min(self._limit, LAST_CHANCE_S))
 
-    def sampler(self, solver: Any, seed: int, sufficient: Weights = None) -> Sampler:
-        """Each call gets the time that is left."""
-        attempt = sampling(solver, sufficient, seed=seed, time_limit=self._limit)
-        sample = attempt.sampler()
+    def solve(self, task: Task, solver: Any, formulation: Any, seed: int) -> Row:
+        """A row as from `annealbench.solve`, in the time that is left."""
+        attempt = direct_attempt(task, solver, formulation, seed=seed, time_limit=self._limit)
+        attempt.time_left = self._left
+        row = outcome(attempt)
+        self.timed_out |= row["timed_out"]
+        if row["timed_out"] and not row["solution"]:
+            self.unanswered = True
+            return solve(task, "baseline", seed=seed, time_limit=STAND_IN_S)
+        return row
 
-        def timed(model: Model, *, boltzmann: bool = False) -> Samples:
-            attempt.solver_s = self._limit - self.left()
-            reads = sample(model, boltzmann=boltzmann)
+    def sampler(
+        self, solver: Any, seed: int, sufficient: Weights = None
+    ) -> Callable[[Model], Samples | None]:
+        """Each call gets the time that is left, and gives None if that brings no answer."""
+        attempt = sampling(solver, sufficient, seed=seed, time_limit=self._limit)
+        attempt.time_left, sample = self._left, attempt.sampler()
+
+        def timed(model: Model) -> Samples | None:
+            try:
+                reads = sample(model)
+            except TimeoutError:
+                self.timed_out = self.unanswered = True
+                return None
             self.timed_out |= attempt.row["timed_out"]
             return reads
 
@@ -53,5 +73,7 @@ class Clock:
         """Whether the fit was cut short, with a warning if so."""
         if self.timed_out:
             message = f"{self._name} was cut short by time_limit={self._limit:g}"
+            if self.unanswered:
+                message += ". The solver had no answer, so the classical baseline stood in for it"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return self.timed_out

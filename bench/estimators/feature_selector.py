@@ -66,7 +66,9 @@ class QuboFeatureSelector(SelectorMixin, BaseEstimator):
         subsets = Subsets(self.information_, criterion.k)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         sample = clock.sampler(self.solver, seed, subsets.penalty)
-        reads = np.unique(sample(subsets.model()).take(range(X.shape[1])), axis=0)
+        drawn = sample(subsets.model())
+        found = subsets.greedy()[None] if drawn is None else drawn.take(range(X.shape[1]))
+        reads = np.unique(found, axis=0)
         # A noisy solver may return the wrong number of features.
         resized = np.array([subsets.greedy(read) for read in reads])
         # A swap is two flips with the penalty between them, which a cold annealer cannot make.

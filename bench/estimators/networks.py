@@ -16,7 +16,6 @@ from ...tasks.networks.inputs import Quantiser
 from ...tasks.networks.task import NetworkTask
 from ...tasks.qnn import QNN
 from ...tasks.qnn.scale import output_scale
-from ..direct import solve
 from ..plugins import create
 from .clock import Clock
 
@@ -76,17 +75,17 @@ class _NetworkClassifier(ClassifierMixin, BaseEstimator):
             scale = output_scale(task.network, task.patterns, clock.deadline(SCALE_SHARE))
             task = task.model_copy(update={"scale": scale})
             clock.check(SCALE_SHARE)
-        row = solve(task, self.solver_, self.formulation, seed=seed, time_limit=clock.left())
+        row = clock.solve(task, self.solver_, self.formulation, seed)
+        if clock.unanswered:
+            self.solver_ = "baseline"
         if not row["solution"]:
-            fault = TimeoutError if row["status"] == "timeout" else RuntimeError
-            raise fault(f"the solver returned no network: {row.get('message', row['status'])}")
+            raise RuntimeError(f"the solver returned no network: {row['status']}")
 
         self._network, self._answer = task.network, np.array(list(row["solution"].values()))
         layers = list(self._network.layers(self._answer))
         self.coefs_ = [layer[:, :n].T for layer, n in zip(layers, task.network.sizes, strict=False)]
         if self._network.biases:
             self.intercepts_ = [layer[:, -1] for layer in layers]
-        clock.timed_out |= row["timed_out"]
         self.timed_out_ = row["timed_out"] = clock.stop()
         self.loss_, self.result_ = row["objective"], row
         return self

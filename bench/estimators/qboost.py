@@ -10,7 +10,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ...formulations.errors import InputError
 from ...tasks.qboost.learners import Rows
-from ...tasks.qboost.training import MAX_ROUNDS, Recipe, Training, by_sampling
+from ...tasks.qboost.selection import Selection
+from ...tasks.qboost.training import MAX_ROUNDS, Recipe, Training, best_read
 from ..plugins import create
 from .clock import Clock
 
@@ -82,7 +83,12 @@ class QBoostClassifier(ClassifierMixin, BaseEstimator):
                 f"Only binary classification is supported, but y has {len(self.classes_)} class(es)"
             )
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        choose = by_sampling(clock.sampler(self.solver, seed))
+        sample = clock.sampler(self.solver, seed)
+
+        def choose(selection: Selection) -> np.ndarray:
+            reads = sample(selection.qubo())
+            return selection.descend() if reads is None else best_read(selection, reads)
+
         training = Training(recipe, Rows(X, 2 * codes - 1), seed, clock.deadline(TREES_SHARE))
         if self.variant == "iterated":
             ensemble, training = training.iterated(choose, MAX_ROUNDS)[0], training.held_out[0]

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
+from ...formulations.problem import Samples
 from ...formulations.settings import Settings
 from ..base import Sampler
 from ..datasets.table import split
@@ -56,13 +57,14 @@ class Recipe(Settings):
 
 
 def by_sampling(sample: Sampler) -> Choose:
-    def choose(selection: Selection) -> np.ndarray:
-        levels = selection.levels(sample(selection.qubo()))
-        if not len(levels):
-            raise ValueError("every read was discarded for its broken chains")
-        return levels[selection.cost(levels).argmin()]
+    return lambda selection: best_read(selection, sample(selection.qubo()))
 
-    return choose
+
+def best_read(selection: Selection, reads: Samples) -> np.ndarray:
+    levels = selection.levels(reads)
+    if not len(levels):
+        raise ValueError("every read was discarded for its broken chains")
+    return levels[selection.cost(levels).argmin()]
 
 
 @dataclass(frozen=True)

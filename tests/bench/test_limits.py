@@ -75,10 +75,14 @@ def test_a_solver_that_never_returns_is_stopped_and_flagged():
     assert (row["status"], row["timed_out"], row["feasible"]) == ("timeout", True, False)
     assert (row["objective"], row["solution"]) == (None, {})
     assert row["wall_s"] >= 0.2
-    with pytest.raises(TimeoutError, match="overran"):
-        ab.QuboFeatureSelector(solver=Faulty(fault="hang"), time_limit=0.1).fit(
-            np.eye(4), [0, 1] * 2
-        )
+    assert "overran" in row["message"]
+
+
+@pytest.mark.parametrize("name", ["BNNClassifier", "QBoostClassifier", "QuboFeatureSelector"])
+def test_an_estimator_outlives_such_a_solver_and_says_who_stood_in(name):
+    estimator = getattr(ab, name)(solver=Faulty(fault="hang"), time_limit=0.1)
+    with pytest.warns(UserWarning, match="baseline stood in"):
+        assert estimator.fit(np.eye(4), [0, 1] * 2).timed_out_
 
 
 def test_a_subclass_of_a_punctual_solver_is_held_too():
