@@ -12,9 +12,10 @@ GLASS = dimod.generators.ran_r(3, 16, seed=4)
 
 
 def success_rate(model):
-    row = ab.solve(model, {"name": "neal", "num_reads": 400, "num_sweeps": 30})
-    assert row["objective"] == pytest.approx(ground_states(model)[0])
-    return row["best_reads"] / row["reads"]
+    reads = sampler({"name": "neal", "num_reads": 400, "num_sweeps": 30})(model)
+    rate = np.isclose(model.energies(reads), ground_states(model)[0]).mean()
+    assert rate > 0
+    return rate
 
 
 def test_neal_is_blind_to_scale_and_to_rounding_residues():
