@@ -50,7 +50,8 @@ def read_lp(source: Source) -> list[Instance]:
     programme = Programme(
         names,
         Domains(lower[chosen], upper[chosen], whole[chosen], np.zeros(len(names), dtype=bool)),
-        *(terms._replace(i=number[terms.i], j=number[terms.j]) for terms in (objective, rows)),
+        objective._replace(i=number[objective.i], j=number[objective.j]),
+        rows._replace(i=number[rows.i], j=number[rows.j]),
         np.where(np.isnan(least), -np.inf, least),
         np.where(np.isnan(most), np.inf, most),
     )

@@ -26,6 +26,7 @@ KEYWORD = re.compile(
     r"|(?P<end>end))(?P<colon>:(?=[ \t]*$))?(?!\S)(?![ \t]*:)(?=[ \t]*(?P<next>\S*))",
     re.IGNORECASE | re.MULTILINE,
 )
+FIRST_WORD = re.compile(r"\s*+\S+")
 KINDS = "unsupported", "objective", "rows", "bounds", "integers", "binaries", "end"
 LISTS = "integers", "binaries"
 
@@ -48,7 +49,7 @@ def outline(source: Source) -> Outline:
     text = source.text().read().replace("−", "-")
     spaced = bool(SPACING_WRITER.match(text))
     text = "\n" + _without_comments(source, text, spaced)
-    headings = _Layout(source, text).headings()
+    headings = _Layout(source, text, spaced).headings()
     sections, line, at = [], 0, 0
     for heading, following in pairwise(headings):
         line, at = line + text.count("\n", at, heading.end()), heading.end()
@@ -82,8 +83,8 @@ def _without_comments(source: Source, text: str, spaced: bool) -> str:
 class _Layout:
     """Tells a heading from a variable of the same name that happens to start a line."""
 
-    def __init__(self, source: Source, text: str) -> None:
-        self.source, self.text = source, text
+    def __init__(self, source: Source, text: str, spaced: bool) -> None:
+        self.source, self.text, self.spaced = source, text, spaced
         self.keywords = list(KEYWORD.finditer(text))
         self.starts = {keyword.start("words") for keyword in self.keywords}
         self.variables = set(filter(self._is_used, {k["words"] for k in self.keywords}))
@@ -111,9 +112,8 @@ class _Layout:
     def opens_section(self, keyword: re.Match, current: re.Match) -> bool:
         kind, within, following = _kind(keyword), _kind(current), keyword["next"]
         word, indented = keyword["words"], _depth(keyword) > _depth(current)
-        if keyword["colon"]:  # or else the label of a row that starts on the next line
-            labels = within in ("objective", "rows") and not current["colon"]
-            return not labels or not (indented or kind in ("objective", within))
+        if keyword["colon"]:
+            return not self.is_label(keyword, current)
         if following.startswith(("+", "-")):
             return kind in ("rows", "bounds") and kind != within and not indented
         if following.startswith(tuple("<>=*^]")):
@@ -135,6 +135,18 @@ class _Layout:
         if kind == "end":
             return keyword is self.keywords[-1]
         raise self.two_readings(keyword)
+
+    def is_label(self, keyword: re.Match, current: re.Match) -> bool:
+        """Of a keyword with a colon, alone on its line."""
+        if _kind(current) not in ("objective", "rows") or current["colon"]:
+            return False
+        opening = current.end(), keyword.end()
+        return (
+            self.spaced
+            or _depth(keyword) > _depth(current)
+            or _kind(keyword) in ("objective", _kind(current))
+            or bool(current["objective"] and FIRST_WORD.fullmatch(self.text, *opening))
+        )
 
     def _is_used(self, word: str) -> bool:
         """Whether the word also stands where no heading can."""

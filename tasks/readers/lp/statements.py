@@ -59,7 +59,7 @@ def rows(tokens: Tokens) -> tuple[Terms, Limits]:
     edges = _parts(tokens, ROW, f"l?(?:{LEADING})?{ROW_SUM}", hints)
     starts = edges[1:, LABEL]
     unlabelled = starts[starts == edges[1:, BEFORE]]
-    for at in unlabelled[tokens.lines[unlabelled] == tokens.lines[unlabelled - 1]]:
+    for at in unlabelled[tokens.lines[unlabelled] == tokens.lines[unlabelled - 1]].tolist():
         raise tokens.expected("a new line, as the right-hand side is one number,", at)
     return _terms(tokens, edges), _limits(tokens, edges)
 
@@ -74,7 +74,7 @@ def bounds(tokens: Tokens) -> tuple[np.ndarray, Limits]:
 
 
 def variables(tokens: Tokens) -> np.ndarray:
-    for at in np.flatnonzero(~tokens.are("vif$")):
+    for at in np.flatnonzero(~tokens.are("vif$")).tolist():
         raise tokens.expected("a variable", at)
     return tokens.ids[:-1]
 
@@ -109,32 +109,32 @@ def _terms(tokens: Tokens, edges: np.ndarray) -> Terms:
     row = np.cumsum(marks) - 1
     in_body = np.cumsum(marks - np.bincount(edges[:, AFTER], minlength=size)) > 0
     twos = np.roll(tokens.are("^/"), 1)
-    for at in np.flatnonzero(twos & (values != 2)):
+    for at in np.flatnonzero(twos & (values != 2)).tolist():
         raise tokens.expected("2", at)
     number = tokens.are("nN") & in_body & ~twos
-    for at in np.flatnonzero(number & ~(abs(values) <= MAX_COEFFICIENT)):
+    for at in np.flatnonzero(number & ~(abs(values) <= MAX_COEFFICIENT)).tolist():
         raise tokens.error(not_a_coefficient(tokens.spelling(at)), at)
 
     variable = tokens.are("vifVIF") & in_body & ~np.roll(tokens.are("*"), 1)
     scaled = np.roll(number, 1) & tokens.are("vif") & variable
     constant = number & ~np.roll(scaled, -1)
     _refuse_glued_exponents(tokens, constant)
-    at = np.flatnonzero(variable | constant)
-    times, squared = tokens.are("*")[at + 1], tokens.are("^")[at + 1]
-    i = np.where(variable[at], ids[at], ABSENT)
-    j = np.select([times, squared], [ids.take(at + 2, mode="clip"), i], ABSENT)
-    value = values[at - scaled[at]]
+    heads = np.flatnonzero(variable | constant)
+    times, squared = tokens.are("*")[heads + 1], tokens.are("^")[heads + 1]
+    i = np.where(variable[heads], ids[heads], ABSENT)
+    j = np.select([times, squared], [ids.take(heads + 2, mode="clip"), i], ABSENT)
+    value = values[heads - scaled[heads]]
 
     opened, closed = np.flatnonzero(tokens.are("bB")), np.flatnonzero(tokens.are("]"))
     factors = values[opened] * np.where(tokens.are("/")[closed + 1], 0.5, 1)
-    value[j != ABSENT] *= factors[np.searchsorted(closed, at[j != ABSENT])]
-    return Terms.of((row[at], i, j, value))
+    value[j != ABSENT] *= factors[np.searchsorted(closed, heads[j != ABSENT])]
+    return Terms.of((row[heads], i, j, value))
 
 
 def _refuse_glued_exponents(tokens: Tokens, constant: np.ndarray) -> None:
     """The constant `2e1` is also twice the variable `e1`, if there is one."""
     at = np.flatnonzero(constant)
-    for k in at[np.unique(tokens.ids[at], return_index=True)[1]]:
+    for k in at[np.unique(tokens.ids[at], return_index=True)[1]].tolist():
         number = tokens.spelling(k)
         if (exponent := re.search(r"[eE]\d*", number)) and exponent[0] in tokens.names:
             cause = f"{number!r} may be a number or a multiple of the variable {exponent[0]}"
@@ -144,17 +144,17 @@ def _refuse_glued_exponents(tokens: Tokens, constant: np.ndarray) -> None:
 def _limits(tokens: Tokens, edges: np.ndarray) -> Limits:
     limits = Limits(*np.full((2, len(edges)), np.nan))
     values = np.where(tokens.are("iI"), tokens.signs * np.inf, tokens.values)
-    for at in np.flatnonzero(np.isnan(values)):
+    for at in np.flatnonzero(np.isnan(values)).tolist():
         raise tokens.error(not_a_coefficient(tokens.spelling(at)), at)
     values = np.where(abs(values) < INFINITY, values, np.copysign(np.inf, values))
     before, after = (np.diff(edges)[:, part] == 2 for part in (BEFORE, AFTER))
     left, right = edges[:, BEFORE] + 1, edges[:, AFTER]
     both = before & after
-    for at in right[both][values[left[both]] * values[right[both]] != 1]:
+    for at in right[both][values[left[both]] * values[right[both]] != 1].tolist():
         raise tokens.error("a range needs <= on both sides, or >= on both sides", at)
     for given, relation, side in ((before, left, -1), (after, right, 1)):
-        statement, at = np.flatnonzero(given), relation[given]
-        direction, value = side * values[at], values[at + side]
+        statement, place = np.flatnonzero(given), relation[given]
+        direction, value = side * values[place], values[place + side]
         limits.least[statement[direction >= 0]] = value[direction >= 0]
         limits.most[statement[direction <= 0]] = value[direction <= 0]
     return limits

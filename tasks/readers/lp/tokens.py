@@ -118,7 +118,7 @@ def _signed(
         signs * values[kept],
         lines,
     )
-    for at in np.flatnonzero(signed & ~tokens.are("nNvifb")):
+    for at in np.flatnonzero(signed & ~tokens.are("nNvifb")).tolist():
         raise tokens.expected("a number or a variable to follow the sign", at)
     tokens.letters[signed & ~tokens.are("N")] -= ord("a") - ord("A")
     return tokens

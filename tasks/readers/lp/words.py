@@ -67,11 +67,13 @@ class Words:
         bound = (
             rf"(?m)^[ \t]*(?:{LIMIT}{relation})?{word}(?:{relation}{LIMIT}|[ \t]+(?i:free))?\s*$"
         )
+        scaled = rf" {word}(?<=[0-9] {word})(?!\S)"
         bounds = (section.text for section in self.outline.sections if section.kind == "bounds")
         return (
             self.outline.spaced
             or word in self._within(*LISTS)
             or any(re.search(bound, text) for text in bounds)
+            or any(re.search(scaled, section.text) for section in self.outline.sections)
         )
 
     def _judge(self, odd: list[str]) -> None:

@@ -91,6 +91,16 @@ MEANINGS = {
         "Min\n -[2a-1*b-4b^2]/2 + 1\nst\n [ b * b ] - [ 2 a-1 ^2 ] = 0\nGen\n a-1 b\nEnd",
         "-1'a-1''b' +2'b''b' +1; +1'b''b' -2'a-1''a-1' in 0..0; int a-1 0..inf; int b 0..inf",
     ),
+    "keywords that label wrapped rows": (
+        PULP + "x\nSubject To\nbounds:\n x >= -2\nend:\n x <= 3\nEnd",
+        "+1'x'; +1'x' in -2..inf; +1'x' in -inf..3",
+    ),
+    "a keyword that labels the objective": ("min\ngen:\n+1 x\nend", "+1'x'"),
+    "headings with colons": (
+        "Min\n x\nSubject To:\n x >= 1\nBounds:\n x <= 2\nEnd",
+        "+1'x'; +1'x' in 1..inf; x 0..2",
+    ),
+    "inf with a coefficient": ("Min\n 2 inf + 3 nan\nEnd", "+2'inf' +3'nan'"),
     "typeset minus": ("Min\n −x\nEnd", "-1'x'"),
 }
 
