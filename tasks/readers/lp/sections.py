@@ -50,7 +50,8 @@ def outline(source: Source) -> Outline:
     spaced = bool(SPACING_WRITER.match(text))
     text = "\n" + _without_comments(source, text, spaced)
     headings = _Layout(source, text, spaced).headings()
-    sections, line, at = [], 0, 0
+    sections: list[Section] = []
+    line, at = 0, 0
     for heading, following in pairwise(headings):
         line, at = line + text.count("\n", at, heading.end()), heading.end()
         section = Section(_kind(heading), line, text[at : following.start()])
