@@ -107,7 +107,7 @@ def terms_of(expression: dimod.QuadraticModel) -> list[tuple[tuple[Hashable, ...
     return [*linear, *(((u, v), float(bias)) for u, v, bias in expression.iter_quadratic() if bias)]
 
 
-def add_product(total: Polynomial, left: Polynomial, right: Polynomial, factor: float) -> None:
+def add_product(total: Polynomial, left: Polynomial, right: Polynomial, factor: Any) -> None:
     """Add factor·left·right to a defaultdict, using that a bit is its own square."""
     for first, a in left.items():
         for second, b in right.items():

@@ -67,7 +67,7 @@ class LinearModel:
             if kind in (dimod.BINARY, dimod.SPIN):
                 self._declare(dimod.BINARY, v, 0, 1)
                 continue
-            exact = (exactly, exactly) if kind is dimod.REAL else (math.ceil, math.floor)
+            exact: tuple = (exactly, exactly) if kind is dimod.REAL else (math.ceil, math.floor)
             ends = zip(exact, bounds_of(source, v), strict=True)
             self._declare(kind, v, *(end if math.isinf(end) else to(end) for to, end in ends))
         for constraint in source.constraints.values():
@@ -157,11 +157,12 @@ class LinearModel:
     def _bits(self, variable: Hashable) -> Linear:
         if variable not in self._digits:
             lower, upper = self._range(variable)
-            self._digits[variable] = digits = {
+            digits: Linear = {
                 self._declare(dimod.BINARY, ("~bit", variable, place), 0, 1): weight
                 for place, weight in enumerate(bit_weights(upper - lower))
             }
-            self._require(digits | {variable: -1}, "==", -lower)
+            self._digits[variable] = digits
+            self._require({**digits, variable: -1}, "==", -lower)
         return self._digits[variable]
 
     def _gated(self, bit: Hashable, v: Hashable, sides: tuple[int, ...]) -> Hashable:

@@ -70,7 +70,7 @@ def objective_tolerance(model: Model, samples: Samples) -> float:
         reach = dict(zip(samples.variables, largest, strict=True))
         terms, offset = terms_of(model.objective), model.objective.offset
         biases = np.array([bias for _, bias in terms])
-        sizes = np.array([abs(bias) * math.prod(map(reach.get, own)) for own, bias in terms])
+        sizes = np.array([abs(bias) * math.prod(reach[v] for v in own) for own, bias in terms])
         reals = {v for own, _ in terms for v in own if model.vartype(v) is dimod.REAL}
         if reals:
             reals &= set(without_idle_reals(model).model.variables)

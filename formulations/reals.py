@@ -37,7 +37,7 @@ def without_idle_reals(model: dimod.ConstrainedQuadraticModel) -> Problem:
             reduced.add_variable(model.vartype(v), v, lower_bound=lower, upper_bound=upper)
 
     def stored(number: Limit) -> float:
-        errors.append(abs(exactly(float(number)) - number))
+        errors.append(math.fabs(exactly(float(number)) - number))
         return float(number)
 
     def listed(terms: Terms) -> list[tuple]:
@@ -89,14 +89,14 @@ def _idle(
     if not reals:
         return fixed, {}
 
-    rows = defaultdict(list)
+    rows: dict[Hashable, list[Hashable]] = defaultdict(list)
     for label, constraint in model.constraints.items():
         terms = terms_of(constraint.lhs)
         for variables, bias in terms:
             for v in reals.keys() & variables:
                 rows[v] += [label] * len(variables)  # so that one in a product is no slack
                 if len(terms) == len(variables) == 1 and constraint.sense.value == "==":
-                    value = Fraction(exact_limits(constraint)[0], exactly(bias))
+                    value = Fraction(exact_limits(constraint)[0]) / exactly(bias)
                     if model.lower_bound(v) <= float(value) <= model.upper_bound(v):
                         fixed[v] = value
 

@@ -18,7 +18,11 @@ class Row(NamedTuple):
 
     @property
     def largest(self) -> Exact:
-        return max(map(abs, self.terms.values()), default=0)
+        return max((max(a, -a) for a in self.terms.values()), default=0)
+
+    @property
+    def smallest(self) -> Exact:
+        return min(max(a, -a) for a in self.terms.values() if a)
 
 
 def span(terms: dict[Any, Exact], bounds: Bounds) -> tuple[Limit, Limit]:
@@ -55,7 +59,7 @@ def rounded(row: Row, unit: Exact, bounds: Bounds) -> tuple[Row, Row]:
     """Two rows in whole units. The first admits all that this one does, the second nothing else."""
     counts = {key: round(Fraction(a, unit)) for key, a in row.terms.items()}
     least, most = span({key: a - counts[key] * unit for key, a in row.terms.items()}, bounds)
-    terms = {key: count for key, count in counts.items() if count}
+    terms: dict[Any, Exact] = {key: count for key, count in counts.items() if count}
 
     def moved(down: Limit, up: Limit) -> Row:
         lower, upper = _inwards(
@@ -82,7 +86,7 @@ def digit_by_digit(
             continue
         rest = {key: sign * a for key, a in row.terms.items()}
         room = 0 if equal else base - 1
-        while max(map(abs, rest.values()), default=0) > base:
+        while any(not -base <= a <= base for a in rest.values()):
             higher = {key: (a + base // 2) // base for key, a in rest.items()}
             digits = {key: d for key, a in rest.items() if (d := a - base * higher[key])}
             limit, digit = divmod(limit, base)
@@ -104,7 +108,7 @@ def _inwards(lower: Limit, upper: Limit, unit: Exact) -> tuple[Limit, Limit]:
 
 def _near_unit(row: Row) -> Fraction | None:
     """A unit of which all coefficients are nearly small whole multiples."""
-    smallest, multiple = min(map(abs, row.terms.values())), 1
+    smallest, multiple = row.smallest, 1
     for a in row.terms.values():
         multiple = math.lcm(multiple, Fraction(a, smallest).limit_denominator(10**6).denominator)
         if multiple > 2**26:

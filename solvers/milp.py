@@ -104,6 +104,7 @@ class Milp:
         self._room = 0.0
         """By how much the rows with real variables are widened."""
         self._best: Exact | None = None
+        self._rejected = False
         self._cut = False
         """Whether a row demands something better than the best answer."""
         self._sound = self._reduced.exact
@@ -130,8 +131,9 @@ class Milp:
     def rows(self) -> Iterator[tuple[float, Terms, float]]:
         for lower, terms, upper in (*self._whole_rows, *(row for _, row in self._rounded_rows)):
             yield float(lower), self._numbered(terms, 1.0), float(upper)
-        for lower, terms, upper in self._real_rows:
-            unit = _unit(float(min(map(abs, terms.values()))))
+        for row in self._real_rows:
+            lower, terms, upper = row
+            unit = _unit(max(float(row.smallest), row.largest * RESOLUTION))
             yield (
                 (lower - self._room) / unit,
                 self._numbered(terms, unit),
@@ -150,7 +152,7 @@ class Milp:
     def _add(self, row: Row) -> None:
         if not self._is_whole(row.terms):
             row = row._replace(terms={label: a for label, a in row.terms.items() if a})
-            self._sound &= row.largest <= WIDEST_RATIO * min(map(abs, row.terms.values()))
+            self._sound &= row.largest <= WIDEST_RATIO * row.smallest
             self._real_rows.append(row)
             return
         row = in_whole_numbers(row, self._bounds)
@@ -175,13 +177,17 @@ class Milp:
         """Without limits that are out of reach, which may be too large for a solver."""
         if row.lower > row.upper:
             return [Row(1, {}, math.inf)]
-        if all(math.isinf(limit) or abs(limit) <= LARGEST for limit in (row.lower, row.upper)):
+        if all(
+            math.isinf(limit) or -LARGEST <= limit <= LARGEST for limit in (row.lower, row.upper)
+        ):
             return [row] if math.isfinite(row.lower) or math.isfinite(row.upper) else []
         least, most = span(row.terms, self._bounds)
         if row.lower > most or row.upper < least:
             return [Row(1, {}, math.inf)]
         row = Row(max(row.lower, least), row.terms, min(row.upper, most))
-        self._sound &= all(math.isinf(end) or abs(end) <= 2**53 for end in (row.lower, row.upper))
+        self._sound &= all(
+            math.isinf(end) or -(2**53) <= end <= 2**53 for end in (row.lower, row.upper)
+        )
         return [row]
 
     def _energy(self, objective: float) -> float:
@@ -215,9 +221,9 @@ class Milp:
         gap = float(cost) - found.bound * self._unit
         room = 1e-5 * self._unit + 1e-13 * self._size
         if self._is_whole(self._linear.objective):
-            room = min(room + 1e-15 * abs(cost), self._step / 2)
+            room = min(room + 1e-15 * math.fabs(cost), self._step / 2)
         else:
-            room += 1e-11 * abs(cost)
+            room += 1e-11 * math.fabs(cost)
         closed = self._fine and not self._cut and math.isfinite(gap) and gap <= room
         self.result = replace(self.result, samples=sampleset, proven=closed and self._sound)
         return not (closed or found.timed_out) and self._demand_better(cost)
@@ -240,10 +246,12 @@ class Milp:
         return False
 
     def _after_rejection(self, point: dict[Hashable, float]) -> bool:
+        """Split the rows that it breaks or, the second time, all. Then narrow the tolerances."""
+        first_time, self._rejected = not self._rejected, True
         rounded_rows, self._rounded_rows = self._rounded_rows, []
         for row, relaxed in rounded_rows:
             total = sum(a * exactly(point[label]) for label, a in row.terms.items())
-            if row.lower <= total <= row.upper:
+            if first_time and row.lower <= total <= row.upper:
                 self._rounded_rows.append((row, relaxed))
             else:
                 self._add_exactly(row)
