@@ -24,10 +24,11 @@ _BLOCK = 2**21
 @lru_cache(maxsize=4096)
 def exactly(number: float) -> Exact:
     """The number that a float stands for. A decimal of up to 15 digits counts as written."""
-    if number == int(number):
+    if abs(number) <= 2**53 and number == int(number):
         return int(number)
     text = f"{number:.15g}"
-    return Fraction(text if float(text) == number else float(number))
+    value = Fraction(text if float(text) == number else float(number))
+    return value if value.denominator > 1 else int(value)
 
 
 def exact_terms(expression: dimod.QuadraticModel) -> list[tuple[tuple[Hashable, ...], Exact]]:

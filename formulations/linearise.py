@@ -17,6 +17,8 @@ from .rows import Row
 Linear = dict[Hashable, Exact]
 
 MAX_SECANTS = 256
+FAR = 1000
+"""An integer that keeps further from zero is counted from its nearer bound."""
 
 
 class Column(NamedTuple):
@@ -48,7 +50,7 @@ def _floats(terms: Linear) -> list[tuple[Hashable, float]]:
 
 
 class LinearModel:
-    """The linearised model in exact numbers. A spin's column holds its bit."""
+    """The linearised model in exact numbers."""
 
     def __init__(self, source: Model) -> None:
         if isinstance(source, dimod.BinaryQuadraticModel):
@@ -58,18 +60,13 @@ class LinearModel:
         self.columns: dict[Hashable, Column] = {}
         self.rows: list[Row] = []
         self._variables = list(source.variables)
-        self._spins = {v for v in source.variables if source.vartype(v) is dimod.SPIN}
+        self._from_column: dict[Hashable, tuple[int, int]] = {}
+        """The factor and the shift that turn each variable's column into the variable."""
         self._products: dict[tuple[Hashable, Hashable], Hashable] = {}
         self._sides: set[tuple[Hashable, int]] = set()
         self._digits: dict[Hashable, Linear] = {}
         for v in source.variables:
-            kind = source.vartype(v)
-            if kind in (dimod.BINARY, dimod.SPIN):
-                self._declare(dimod.BINARY, v, 0, 1)
-                continue
-            exact: tuple = (exactly, exactly) if kind is dimod.REAL else (math.ceil, math.floor)
-            ends = zip(exact, bounds_of(source, v), strict=True)
-            self._declare(kind, v, *(end if math.isinf(end) else to(end) for to, end in ends))
+            self._add_variable(v, source.vartype(v), bounds_of(source, v))
         for constraint in source.constraints.values():
             left, constant = self._linear(constraint.lhs, minimised=False)
             lower, upper = exact_limits(constraint)
@@ -78,9 +75,8 @@ class LinearModel:
         self.offset = constant + exactly(source.objective.offset)
 
     def back(self, samples: Samples) -> Samples:
-        values = samples.take(self._variables)
-        spins = np.array([v in self._spins for v in self._variables], dtype=bool)
-        return Samples(np.where(spins, 2 * values - 1, values), self._variables)
+        scales, shifts = np.array([*self._from_column.values()], dtype=int).reshape(-1, 2).T
+        return Samples(samples.take(self._variables) * scales + shifts, self._variables)
 
     def cost(self, point: dict[Hashable, float]) -> Exact:
         """The objective without its offset, at the true products of the model's own variables."""
@@ -92,6 +88,18 @@ class LinearModel:
                 rest -= weight * values[bit]
         values |= {label: values[u] * values[v] for (u, v), label in self._products.items()}
         return sum(bias * values[label] for label, bias in self.objective.items())
+
+    def _add_variable(self, v: Hashable, kind: dimod.Vartype, bounds: tuple[float, float]) -> None:
+        if kind in (dimod.BINARY, dimod.SPIN):
+            self._from_column[v] = (2, -1) if kind is dimod.SPIN else (1, 0)
+            self._declare(dimod.BINARY, v, 0, 1)
+            return
+        exact: tuple = (exactly, exactly) if kind is dimod.REAL else (math.ceil, math.floor)
+        lower, upper = (b if math.isinf(b) else to(b) for to, b in zip(exact, bounds, strict=True))
+        nearest = min(max(0, lower), upper)
+        shift = int(nearest) if kind is dimod.INTEGER and abs(nearest) > FAR else 0
+        self._from_column[v] = 1, shift
+        self._declare(kind, v, lower - shift, upper - shift)
 
     def _declare(
         self, kind: dimod.Vartype, label: Hashable, lower: Limit, upper: Limit
@@ -112,16 +120,16 @@ class LinearModel:
         return lower, upper
 
     def _linear(self, expression: dimod.QuadraticModel, minimised: bool) -> tuple[Linear, Exact]:
-        """Its terms in columns, and the constant that writing spins as bits leaves."""
+        """Its terms in columns, and the constant that their shifts leave."""
         total: Linear = defaultdict(int)
         constant: Exact = 0
         for (u, *others), bias in exact_terms(expression):
-            scale, shift = self._from_bit(u)
+            scale, shift = self._from_column[u]
             if not others:
                 total[u] += bias * scale
                 constant += bias * shift
                 continue
-            v, (v_scale, v_shift) = others[0], self._from_bit(others[0])
+            v, (v_scale, v_shift) = others[0], self._from_column[others[0]]
             if shift or v_shift:
                 total[u] += bias * scale * v_shift
                 total[v] += bias * shift * v_scale
@@ -131,10 +139,6 @@ class LinearModel:
             for variable, weight in self._product(u, v, sides).items():
                 total[variable] += bias * (scale * v_scale * weight)
         return {label: bias for label, bias in total.items() if bias}, constant
-
-    def _from_bit(self, variable: Hashable) -> tuple[int, int]:
-        """The factor and the shift that turn its column into the variable."""
-        return (2, -1) if variable in self._spins else (1, 0)
 
     def _product(self, u: Hashable, v: Hashable, sides: tuple[int, ...]) -> Linear:
         """u·v as a linear expression. Side 1 holds it from below, side −1 from above."""

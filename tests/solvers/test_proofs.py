@@ -65,7 +65,7 @@ def random_case(seed):
     rng, cqm, domains = random.Random(seed), dimod.CQM(), {}
     for v in "abcde"[: rng.randint(2, 5)]:
         kind = rng.choice(["BINARY"] * 4 + ["SPIN", "INTEGER"])
-        lower = rng.randint(-2, 2)
+        lower = rng.randint(-2, 2) + rng.choice([0, 0, 0, 10**6, -(10**9), 2 * 10**12])
         domains[v] = {"BINARY": (0, 1), "SPIN": (-1, 1), "INTEGER": range(lower, lower + 4)}[kind]
         cqm.add_variable(kind, v, lower_bound=domains[v][0], upper_bound=domains[v][-1])
     points = [dict(zip(domains, p, strict=True)) for p in itertools.product(*domains.values())]
