@@ -65,6 +65,7 @@ class LinearModel:
         self._products: dict[tuple[Hashable, Hashable], Hashable] = {}
         self._sides: set[tuple[Hashable, int]] = set()
         self._digits: dict[Hashable, Linear] = {}
+        self._places: dict[Hashable, Linear] = {}
         for v in source.variables:
             self._add_variable(v, source.vartype(v), bounds_of(source, v))
         for constraint in source.constraints.values():
@@ -76,11 +77,32 @@ class LinearModel:
 
     def back(self, samples: Samples) -> Samples:
         scales, shifts = np.array([*self._from_column.values()], dtype=int).reshape(-1, 2).T
-        return Samples(samples.take(self._variables) * scales + shifts, self._variables)
+        values = samples.take(self._variables) + 0
+        for v in (v for v in self._places if v in self._from_column):
+            weights = [*self._places[v].values()]
+            values[:, self._variables.index(v)] += samples.take(self._places[v]) @ weights
+        return Samples(values * scales + shifts, self._variables)
+
+    def write_in_places(self, wide: list[Hashable], base: int) -> None:
+        """Fix each of these integers at its lower bound, and add a number in this base to it."""
+        for v in wide:
+            lower, upper, kind = self.columns[v]
+            self.columns[v], self._places[v], weight = Column(lower, lower, kind), {}, 1
+            while weight <= upper - lower:
+                top = min(base - 1, (upper - lower) // weight)
+                self._places[v][self._declare(kind, ("~place", v, weight), 0, top)] = weight
+                weight *= base
+            self._require({v: 1}, "<=", upper)
+        for terms in (self.objective, *(row.terms for row in self.rows)) if wide else ():
+            for v in [v for v in terms if v in self._places]:
+                terms |= {place: terms[v] * weight for place, weight in self._places[v].items()}
 
     def cost(self, point: dict[Hashable, float]) -> Exact:
         """The objective without its offset, at the true products of the model's own variables."""
         values = {label: exactly(value) for label, value in point.items()}
+        for v, places in self._places.items():
+            values[v] += sum(weight * values[place] for place, weight in places.items())
+            values |= dict.fromkeys(places, 0)
         for v, digits in self._digits.items():
             rest = values[v] - int(self.columns[v].lower)
             for bit, weight in sorted(digits.items(), key=lambda digit: -digit[1]):

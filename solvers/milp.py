@@ -34,6 +34,7 @@ of the summed coefficients, as in a QUBO with heavy penalties."""
 LARGEST = 2**16
 """With whole coefficients up to this, a solver's tolerances are far less than a row's step."""
 BASE = 2**8
+WIDEST_RANGE = 2**16
 WIDEST_RATIO = 1e8
 """Between the coefficients of a row with real variables. Past it, the small ones may be lost."""
 STRICT_TOLERANCE = 1e-9
@@ -95,7 +96,9 @@ class Milp:
         constrained = isinstance(source, dimod.ConstrainedQuadraticModel)
         self._reduced = without_idle_reals(source) if constrained else Problem(source)
         self._linear = linear = LinearModel(self._reduced.model)
-        self._columns = dict(linear.columns)
+        self._columns = linear.columns
+        self._step = problem.step or objective_step(biases_of(self._reduced.model))
+        linear.write_in_places(self._too_wide(resolution), BASE)
         self._number = {label: index for index, label in enumerate(self._columns)}
         self._whole_rows: list[Row] = []
         self._real_rows: list[Row] = []
@@ -113,7 +116,6 @@ class Milp:
             self._add(row)
 
         self._size = sum(abs(float(bias)) for bias in linear.objective.values())
-        self._step = problem.step or objective_step(biases_of(self._reduced.model))
         self._fine = self._size * resolution < self._step
         """Whether the solver's bound can tell the objective's values apart."""
         self._unit = _unit(max(self._step, self._size * RESOLUTION))
@@ -122,6 +124,20 @@ class Milp:
         """Whether the solver should narrow its tolerances, since an answer was rejected."""
         self.elapsed = 0.0
         self.result = Result()
+
+    def _too_wide(self, resolution: float) -> list[Hashable]:
+        """Integers of a wide range in rows that may be split, whose carries would be vast."""
+        spans = {v: c.upper - c.lower for v, c in self._columns.items() if c.whole}
+        wide = {v for v, width in spans.items() if WIDEST_RANGE < width < math.inf}
+        objective, at_risk = self._linear.objective, set[Hashable]()
+        if sum(map(math.fabs, objective.values())) * resolution >= self._step:
+            at_risk.update(objective)
+        for row in (row for row in self._linear.rows if not wide.isdisjoint(row.terms)):
+            if not self._is_whole(row.terms):
+                wide -= row.terms.keys()
+            elif in_whole_numbers(row, self._bounds).largest > LARGEST:
+                at_risk.update(row.terms)
+        return [v for v in spans if v in wide and v in at_risk]
 
     @property
     def columns(self) -> list[tuple[float, float, bool]]:

@@ -148,6 +148,35 @@ def verdict_with_a_real(solver, seed):
     return status if true else f"false {status} with seed {seed}"
 
 
+def verdict_with_a_wide_integer(solver, seed):
+    """Three bits and an integer of up to 2·10¹² values under one constraint."""
+    rng = random.Random(seed)
+    top = rng.choice([10**6, 10**9, 2 * 10**12])
+    left, objective = ([(v, draw()) for v in range(4)] for draw in (numbers(rng), numbers(rng)))
+    right = as_written(value(left, [1, 0, 0, rng.randint(0, top)]))
+    cqm, rows = dimod.CQM(), [(left, "<=", right)]
+    cqm.add_variables("BINARY", 3)
+    cqm.add_variable("INTEGER", 3, upper_bound=top)
+    cqm.set_objective((v, float(a)) for v, a in objective)
+    cqm.add_constraint_from_iterable(((v, float(a)) for v, a in left), "<=", float(right))
+
+    ends = []
+    for bits in itertools.product((0, 1), repeat=3):
+        edge = (right + ROOM - value(left, [*bits, 0])) / left[3][1]
+        ends += [[*bits, n] for n in (0, top, math.floor(edge), math.ceil(edge)) if 0 <= n <= top]
+    optimum = min((value(objective, p) for p in ends if holds(rows, p)), default=None)
+    row = solve(cqm, solver, time_limit=5)
+    status, point = row["status"], [Fraction(x) for x in row["solution"].values()]
+    true = status != "infeasible" or optimum is None
+    true &= status != "optimal" or (holds(rows, point) and value(objective, point) == optimum)
+    return status if true else f"false {status} with seed {seed}"
+
+
+@pytest.mark.parametrize("solver", ["highs_direct", "scip"])
+def test_no_status_is_false_with_a_wide_integer(solver):
+    assert_true(verdict_with_a_wide_integer, solver, settled=0.9)
+
+
 def assert_true(judge, solver, settled):
     pytest.importorskip(LIBRARIES[solver])
     verdicts = Counter(judge(solver, seed) for seed in range(FIRST, FIRST + MODELS))
