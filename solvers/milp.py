@@ -35,6 +35,8 @@ LARGEST = 2**16
 """With whole coefficients up to this, a solver's tolerances are far less than a row's step."""
 BASE = 2**8
 WIDEST_RANGE = 2**16
+VAST_RANGE = 2**32
+"""Past this, floats are spaced more widely than a solver's tolerances."""
 WIDEST_RATIO = 1e8
 """Between the coefficients of a row with real variables. Past it, the small ones may be lost."""
 STRICT_TOLERANCE = 1e-9
@@ -126,10 +128,10 @@ class Milp:
         self.result = Result()
 
     def _too_wide(self, resolution: float) -> list[Hashable]:
-        """Integers of a wide range in rows that may be split, whose carries would be vast."""
+        """Integers of a vast range, and wide ones in rows whose carries might become vast."""
         spans = {v: c.upper - c.lower for v, c in self._columns.items() if c.whole}
         wide = {v for v, width in spans.items() if WIDEST_RANGE < width < math.inf}
-        objective, at_risk = self._linear.objective, set[Hashable]()
+        objective, at_risk = self._linear.objective, {v for v in wide if spans[v] > VAST_RANGE}
         if sum(map(math.fabs, objective.values())) * resolution >= self._step:
             at_risk.update(objective)
         for row in (row for row in self._linear.rows if not wide.isdisjoint(row.terms)):
