@@ -7,19 +7,18 @@ from typing import Any
 import pandas as pd
 
 from .. import __version__
-from ..formulations.errors import InputError
+from ..common.errors import InputError
 from ..reports.wording import count
-from . import budget, terminal
-from .cell import Cell
-from .config import Request, parse
-from .grid import Plan, plan
-from .hardware import check_topologies
-from .identity import digest
-from .pool import worker_count
-from .provenance import provenance
-from .results import load_results
-from .store import Store, is_store
-from .sweep import missing_cells, run_cells
+from . import terminal
+from .execute import budget
+from .execute.pool import worker_count
+from .execute.sweep import missing_cells, provenance, run_cells
+from .plan.cell import Cell, check_topologies
+from .plan.grid import Plan, plan
+from .plan.identity import digest
+from .plan.overrides import Request, parse
+from .store.folder import Store, is_store
+from .store.loading import load_results
 
 
 class Unfinished(OSError):
@@ -50,7 +49,7 @@ def execute(request: Request, grid: Plan, arguments: Sequence[str]) -> pd.DataFr
     workers = worker_count(todo, options)
     counts = f"{count(len(cells), 'cell')}, {len(todo):,} to run"
     if options.dry_run:
-        worst = sum(cell.terms.time_limit + cell.solver.plugin.grace_s for cell in todo)
+        worst = sum(cell.limits.time_limit + cell.solver.plugin.grace_s for cell in todo)
         terminal.out.print(
             f"{counts}. Worst case: {terminal.duration(worst)} of solving, or "
             f"{terminal.duration(worst / workers)} on {workers} worker(s), plus set-up.",
@@ -85,7 +84,7 @@ def _run_missing(
             run_cells(todo, store, grid.options, origin, advance)
         return
 
-    from .shards import run_shards
+    from .execute.shards import run_shards
 
     shards = min(grid.options.shards or worker_count(todo, grid.options), len(todo))
     run_shards(todo, store, grid.options, origin, request, shards)
@@ -100,7 +99,7 @@ def _current_report(store: Store, rows: pd.DataFrame) -> Path:
         return path
 
     from ..reports.page import write_report
-    from .reporting import evidence
+    from .reporting import report_input
 
     terminal.log.print("Writing the report")
-    return write_report(evidence([store.folder], rows), store.folder, stamp)
+    return write_report(report_input([store.folder], rows), store.folder, stamp)

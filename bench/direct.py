@@ -8,19 +8,18 @@ from uuid import uuid4
 
 import numpy as np
 
-from ..formulations.errors import InputError
+from ..common.errors import InputError
 from ..formulations.formulation import Formulation
 from ..formulations.problem import Model, Problem, Weights
 from ..solvers.base import Job, Result, Solver
 from ..tasks.base import IterativeTask, Sampler, Task
-from .attempt import Attempt
-from .cell import Cell, Named
-from .forms import Forms
-from .hardware import check_topologies
-from .held import Allow, Overdue, call_held
-from .options import Options, Terms
-from .plugins import choose, create, possible_forms
-from .store import Row
+from .execute.attempt import Attempt
+from .execute.forked import Allow, Overdue, call_forked
+from .execute.models import ModelCache
+from .plan.cell import Cell, Configured, check_topologies
+from .plan.options import Options, RunLimits
+from .plan.plugins import choose, create, possible_formulations
+from .store.columns import Row
 
 
 class GivenModel(Task):
@@ -36,7 +35,7 @@ class GivenModel(Task):
         return self.sufficient
 
 
-class HeldAttempt(Attempt):
+class ForkedAttempt(Attempt):
     """Its solves run in a copy of this process, which is killed if they overrun.
 
     Everything else runs here, so that what is imported, built and compiled serves later attempts.
@@ -50,11 +49,11 @@ class HeldAttempt(Attempt):
         if self._keeps_time(typical):
             return iterate()
         self._prepare(typical)
-        return self._held(iterate)
+        return self._forked(iterate)
 
     def _timed(self, prepared: Any, problem: Problem, job: Job) -> Result:
         timed = partial(super()._timed, prepared, problem, job)
-        return timed() if self._in_copy or self._keeps_time(problem) else self._held(timed)
+        return timed() if self._in_copy or self._keeps_time(problem) else self._forked(timed)
 
     def _keeps_time(self, problem: Problem) -> bool:
         """A class's word does not cover the `solve` of a subclass."""
@@ -62,7 +61,7 @@ class HeldAttempt(Attempt):
         author: Any = next(kind for kind in type(solver).__mro__ if "keeps_time" in vars(kind))
         return type(solver).solve is author.solve and solver.keeps_time(problem)
 
-    def _held(self, work: Callable[[], Result]) -> Result:
+    def _forked(self, work: Callable[[], Result]) -> Result:
         def in_copy(allow: Allow) -> tuple[Result, Row, float]:
             self._in_copy = True
             self.announce = lambda stage, seconds, row: allow(
@@ -74,32 +73,32 @@ class HeldAttempt(Attempt):
             return result, self.row, self._solver_s
 
         try:
-            result, self.row, self._solver_s = call_held(in_copy)
+            result, self.row, self._solver_s = call_forked(in_copy)
         except Overdue as overdue:
             self.row = overdue.note
             self._add("wall_s", overdue.seconds)
             self._solver_s = math.inf
-            limit = self.cell.terms.time_limit
+            limit = self.cell.limits.time_limit
             raise TimeoutError(
                 f"the solver overran the time limit of {limit:g} s, and was stopped with no answer"
             ) from None
         return result
 
 
-def solve(problem: Task | Model, solver: Any = "sa", formulation: Any = None, **terms: Any) -> Row:
+def solve(problem: Task | Model, solver: Any = "sa", formulation: Any = None, **limits: Any) -> Row:
     """Solve a dimod model or a task, and return the row with its `solution`.
 
-    `solver` is a name, a mapping with a `name`, a `Solver` or a dimod sampler. The terms are
+    `solver` is a name, a mapping with a `name`, a `Solver` or a dimod sampler. The limits are
     `seed`, `time_limit`, `threads` and `budget`, which holds for all such solves of this process.
     """
     task = problem if isinstance(problem, Task) else GivenModel(given=problem)
-    return outcome(direct_attempt(task, solver, formulation, **terms))
+    return outcome(direct_attempt(task, solver, formulation, **limits))
 
 
 def outcome(attempt: Attempt) -> Row:
     """Run it, and return the row with its `solution`."""
     if attempt.cell.solver.plugin.paid:
-        from .budget import check_attempt
+        from .execute.budget import check_attempt
 
         check_attempt(attempt)
     try:
@@ -120,22 +119,22 @@ def outcome(attempt: Attempt) -> Row:
     return plain | {"solution": solution}
 
 
-def sampler(solver: Any = "sa", **terms: Any) -> Sampler:
+def sampler(solver: Any = "sa", **limits: Any) -> Sampler:
     """A function from a model to the solver's reads of it."""
-    return sampling(solver, **terms).sampler()
+    return sampling(solver, **limits).sampler()
 
 
-def sampling(solver: Any = "sa", sufficient: Weights = None, **terms: Any) -> Attempt:
+def sampling(solver: Any = "sa", sufficient: Weights = None, **limits: Any) -> Attempt:
     """An attempt whose `sampler()` takes any model. `sufficient` is as in `to_qubo`."""
-    return direct_attempt(GivenModel(given=None, sufficient=sufficient), solver, **terms)
+    return direct_attempt(GivenModel(given=None, sufficient=sufficient), solver, **limits)
 
 
-def direct_attempt(task: Task, solver: Any, formulation: Any = None, **terms: Any) -> Attempt:
+def direct_attempt(task: Task, solver: Any, formulation: Any = None, **limits: Any) -> Attempt:
     choice = choose("solver", solver)
     adapter: Solver = create(choice.kind, choice.parameters, f"solver {choice.name}")
     if reason := choice.missing or adapter.unavailable():
         raise InputError(f"solver {choice.name} {reason}")
-    possible = possible_forms(type(task), choice.kind)
+    possible = possible_formulations(type(task), choice.kind)
     if not possible:
         raise InputError(f"this problem has no method of its own for solver {choice.name}")
     given = {"name": formulation} if isinstance(formulation, str) else dict(formulation or {})
@@ -143,13 +142,15 @@ def direct_attempt(task: Task, solver: Any, formulation: Any = None, **terms: An
     form = create(Formulation, defaults | given, "formulation")
     if form.name not in possible:
         raise InputError(f"solver {choice.name} takes {', '.join(possible)}, not {form.name}")
-    options = create(Options, {"budget": terms.pop("budget", {})}, "solve")
+    options = create(Options, {"budget": limits.pop("budget", {})}, "solve")
     # An identity of its own, or a paid solver would hand back an earlier solve's answers.
-    instance = Named("", task, identity=uuid4().hex)
-    cell = Cell(instance, Named(choice.name, adapter), form, create(Terms, terms, "solve"))
+    instance = Configured("", task, identity=uuid4().hex)
+    cell = Cell(
+        instance, Configured(choice.name, adapter), form, create(RunLimits, limits, "solve")
+    )
     check_topologies([cell])
     if adapter.paid:  # never killed, which could lose the receipt for a problem just sent
-        from .budget import scratch_store
+        from .execute.budget import scratch_store
 
-        return Attempt(cell, Forms(task), options, scratch_store())
-    return HeldAttempt(cell, Forms(task), options)
+        return Attempt(cell, ModelCache(task), options, scratch_store())
+    return ForkedAttempt(cell, ModelCache(task), options)

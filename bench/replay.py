@@ -9,18 +9,18 @@ from typing import Any
 import orjson
 import pandas as pd
 
-from ..formulations.errors import InputError
+from ..common.errors import InputError
 from ..formulations.formulation import Formulation
 from . import terminal
-from .catalogue import Role
-from .cell import Cell, Named
-from .code_version import forget_versions
-from .identity import stored_class
-from .options import NO_BUDGET, Options, Terms
-from .plugins import create
-from .results import load_results
-from .store import Store
-from .sweep import run_cells
+from .execute.sweep import run_cells
+from .plan.catalogue import Role
+from .plan.cell import Cell, Configured
+from .plan.code_version import forget_versions
+from .plan.identity import stored_class
+from .plan.options import NO_BUDGET, Options, RunLimits
+from .plan.plugins import create
+from .store.folder import Store
+from .store.loading import load_results
 
 COMPARED = ("status", "objective", "feasible", "reads", "best_reads", "mean_objective")
 
@@ -46,19 +46,19 @@ def replay(row: Mapping[str, Any] | pd.Series, store: Path | str | None = None) 
 def cell_of(row: Mapping[str, Any] | pd.Series) -> Cell:
     forget_versions()
 
-    def named(role: Role) -> Named:
+    def named(role: Role) -> Configured:
         parameters = orjson.loads(row[f"{role}_parameters"])
         plugin = create(stored_class(role, row[f"{role}_class"]), parameters, f"{role} {row[role]}")
-        return Named.of(row[role], plugin, plugin.unavailable() if role == "solver" else None)
+        return Configured.of(row[role], plugin, plugin.unavailable() if role == "solver" else None)
 
     formulation = Formulation.model_validate_json(row["formulation_parameters"])
-    terms = Terms(
+    limits = RunLimits(
         seed=int(row["seed"]),
         time_limit=row["time_limit"],
         memory_limit=f"{int(row['memory_limit'])}B",  # type: ignore[arg-type]
         threads=int(row["threads"]),
     )
-    return Cell(named("task"), named("solver"), formulation, terms, int(row["repeat"]))
+    return Cell(named("task"), named("solver"), formulation, limits, int(row["repeat"]))
 
 
 def replay_and_compare(folder: Path, key: str) -> bool:

@@ -8,26 +8,27 @@ from typing import Any
 import orjson
 import pandas as pd
 
-from ..formulations.errors import InputError
-from ..reports.evidence import Evidence
+from ..common.errors import InputError
+from ..reports.inputs import ReportInput
 from ..tasks.base import Task
-from .catalogue import catalogue
-from .cell import Named
-from .identity import built_in_class
-from .plugins import create, import_class
-from .results import load_results
-from .store import Row, Store
+from .plan.catalogue import catalogue
+from .plan.cell import Configured
+from .plan.identity import built_in_class
+from .plan.plugins import create, import_class
+from .store.columns import Row
+from .store.folder import Store
+from .store.loading import load_results
 from .terminal import log
 
 
-def evidence(folders: Sequence[Path | str], rows: pd.DataFrame | None = None) -> Evidence:
+def report_input(folders: Sequence[Path | str], rows: pd.DataFrame | None = None) -> ReportInput:
     stores = [Store(folder) for folder in folders]
 
     def details(keys: Collection[str]) -> dict[str, Row]:
         return {key: found for store in stores for key, found in store.details(keys).items()}
 
     runs = sorted((run for store in stores for run in store.runs()), key=lambda run: run["run"])
-    return Evidence(load_results(*folders) if rows is None else rows, runs, details, _task_of)
+    return ReportInput(load_results(*folders) if rows is None else rows, runs, details, _task_of)
 
 
 def _task_of(row: pd.Series) -> Task | None:
@@ -41,14 +42,14 @@ def _task_of(row: pd.Series) -> Task | None:
         if not (isinstance(kind, type) and issubclass(kind, Task)):
             return None
         task = create(kind, orjson.loads(row["task_parameters"]), "task")
-        return task if Named.of("", task).identity == row["instance_key"] else None
+        return task if Configured.of("", task).identity == row["instance_key"] else None
     except InputError:
         return None
 
 
 def report(*folders: Path | str) -> Path:
     """Write `report.html` on all these stores into the first of them."""
-    found = evidence(folders)  # first, so that a wrong folder is refused at once
+    found = report_input(folders)  # first, so that a wrong folder is refused at once
 
     log.print("Writing the report")
     from ..reports.page import write_report

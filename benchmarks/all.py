@@ -1,5 +1,6 @@
 """Run every benchmark, or those named, and put their tables into docs/performance.md."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -11,7 +12,8 @@ PAGE = HERE.parent / "docs" / "performance.md"
 
 
 def main():
-    for name in sys.argv[1:] or re.findall(r"<!-- (\w+)\.py -->", PAGE.read_text()):
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(HERE), os.environ.get("PYTHONPATH", "")])
+    for name in sys.argv[1:] or re.findall(r"<!-- ([\w/]+)\.py -->", PAGE.read_text()):
         print(f"Running {name}.py", flush=True)
         tables = timed_python(HERE / f"{name}.py").output.decode().strip()
         print(tables, end="\n\n")

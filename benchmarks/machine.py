@@ -2,8 +2,8 @@
 
 import platform
 
-from annealbench.bench.code_version import library_version
-from annealbench.bench.provenance import machine
+from annealbench.bench.execute.sweep import machine
+from annealbench.bench.plan.code_version import library_version
 
 if __name__ == "__main__":
     peers = ", ".join(f"{n} {library_version(n)}" for n in ("dwave-samplers", "dimod", "numba"))

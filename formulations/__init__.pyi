@@ -1,14 +1,11 @@
 from .embedding import embed as embed
 from .embedding import find_embedding as find_embedding
-from .errors import InputError as InputError
-from .errors import NotEmbeddable as NotEmbeddable
-from .errors import Unsupported as Unsupported
 from .formulation import Formulation as Formulation
 from .linearise import linearise as linearise
-from .penalties import to_hubo as to_hubo
-from .penalties import to_qubo as to_qubo
 from .problem import Problem as Problem
 from .problem import Samples as Samples
-from .quadratise import quadratise as quadratise
+from .qubo.penalties import to_hubo as to_hubo
+from .qubo.penalties import to_qubo as to_qubo
+from .qubo.quadratise import quadratise as quadratise
 from .reals import without_idle_reals as without_idle_reals
 from .topologies import hardware_graph as hardware_graph

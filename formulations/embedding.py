@@ -8,7 +8,7 @@ import dimod
 import networkx as nx
 import numpy as np
 
-from .errors import NotEmbeddable
+from ..common.errors import NotEmbeddable
 from .formulation import ChainStrength
 from .precision import FLOAT_RESOLUTION, biases_of, magnitude, objective_step
 from .problem import Problem, Samples

@@ -3,9 +3,9 @@
 import dimod
 import numpy as np
 
-from .bits import terms_of
 from .feasibility import domains_hold, limits, rows_hold
 from .problem import Model, Samples
+from .qubo.bits import terms_of
 
 
 def evaluate(model: Model, samples: Samples) -> tuple[np.ndarray, np.ndarray]:

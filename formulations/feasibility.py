@@ -11,7 +11,7 @@ from functools import lru_cache
 import dimod
 import numpy as np
 
-from .bits import terms_of
+from .qubo.bits import terms_of
 
 Exact = int | Fraction
 Limit = Exact | float

@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
-from .settings import Settings
+from ..common.settings import Settings
 
-Form = Literal["native", "qcbo", "qubo", "equbo"]
+FormulationName = Literal["native", "qcbo", "qubo", "equbo"]
 Topology = Literal["pegasus", "zephyr", "chimera"]
 ChainStrength = PositiveFloat | Literal["safe", "torque"]
 
@@ -15,7 +15,7 @@ MAX_TOPOLOGY_SIZE = 64
 
 
 class Formulation(Settings):
-    name: Form = "qubo"
+    name: FormulationName = "qubo"
 
     penalty: PositiveFloat | None = None
     """Weight of every constraint. By default, one that provably suffices."""

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import dimod
 import numpy as np
 
-from .bits import MAX_SPAN, bit_weights, bounds_of, far_bound
-from .errors import Unsupported
+from ..common.errors import Unsupported
 from .feasibility import Exact, Limit, exact_limits, exact_terms, exactly
 from .problem import Model, Problem, Samples
+from .qubo.bits import MAX_SPAN, bit_weights, bounds_of, far_bound
 from .rows import Row
 
 Linear = dict[Hashable, Exact]

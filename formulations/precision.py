@@ -6,9 +6,9 @@ from typing import Any
 import dimod
 import numpy as np
 
-from .bits import terms_of
 from .feasibility import TOLERANCE
 from .problem import Model, Samples
+from .qubo.bits import terms_of
 from .reals import without_idle_reals
 
 FLOAT_RESOLUTION = 2.0**-48

@@ -4,7 +4,7 @@ from functools import cache
 
 import networkx as nx
 
-from .errors import InputError
+from ..common.errors import InputError
 from .formulation import MAX_TOPOLOGY_SIZE, Topology
 
 FULL_SIZE = {"pegasus": 16, "zephyr": 12, "chimera": 16}

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from .analysis import GUESSING, Analysis, Group, method_names
+from .rendering.tables import Format, Record, interval
 from .sections.quality import BASELINES
 from .statistics.medians import MIN_INSTANCES, summarise
 from .statistics.scaling import LAWS
 from .statistics.trials import SETTING, by_proof, measured
-from .study import GUESSING, Group, Study, method_names
-from .tables import Format, Record, interval
 from .wording import count, duration, listed, number, out_of, percent, times
 
 MAX_LAWS = 2
@@ -34,17 +34,17 @@ def goal(trials: pd.DataFrame) -> str:
     return names.pop() if len(names) == 1 else "the reference value"
 
 
-def headline(study: Study) -> str:
-    if study.rows.empty:
+def headline(analysis: Analysis) -> str:
+    if analysis.rows.empty:
         return "There are no results yet. Run the experiment, or the same command to resume it."
-    if len(study.tasks) <= 1 or not study.whole.leader:
-        return verdict(study.whole)
-    leaders = Counter(task.leader["solver"] for task in study.tasks if task.leader)
+    if len(analysis.tasks) <= 1 or not analysis.whole.leader:
+        return verdict(analysis.whole)
+    leaders = Counter(task.leader["solver"] for task in analysis.tasks if task.leader)
     if len(leaders) == 1:
         name, led = leaders.most_common(1)[0]
-        return f"{name} ranks first on {out_of(led, len(study.tasks), 'task')}."
+        return f"{name} ranks first on {out_of(led, len(analysis.tasks), 'task')}."
     shares = (f"{name} on {led}" for name, led in leaders.most_common())
-    return f"No solver ranks first on every task: of {len(study.tasks)}, {listed(shares)}."
+    return f"No solver ranks first on every task: of {len(analysis.tasks)}, {listed(shares)}."
 
 
 def verdict(group: Group) -> str:
@@ -80,20 +80,25 @@ def verdict(group: Group) -> str:
     return f"{name} ranks first: it reaches {reach}{speed}."
 
 
-def findings(study: Study) -> list[str]:
-    if len(study.tasks) == 1:
-        own = study.task_findings[study.tasks[0].name]
-        sentences = [_margin(study.whole), _batch(study.whole)]
-        sentences.append(_opening(own[0]) if own else _accuracy(study.whole))
+def findings(analysis: Analysis) -> list[str]:
+    if len(analysis.tasks) == 1:
+        own = analysis.task_findings[analysis.tasks[0].name]
+        sentences = [_margin(analysis.whole), _batch(analysis.whole)]
+        sentences.append(_opening(own[0]) if own else _accuracy(analysis.whole))
     else:
-        sentences = [_leads(study)]
-    sentences += [_guessing(study), _proof(study), *_devices(study), *list(_laws(study))[:MAX_LAWS]]
-    sentences += [*_ground_truth(study), _contention(study), _failures(study)]
+        sentences = [_leads(analysis)]
+    sentences += [
+        _guessing(analysis),
+        _proof(analysis),
+        *_devices(analysis),
+        *list(_laws(analysis))[:MAX_LAWS],
+    ]
+    sentences += [*_ground_truth(analysis), _contention(analysis), _failures(analysis)]
     return [text for text in sentences if text]
 
 
-def alarms(study: Study) -> list[str]:
-    raised = study.rows[study.rows["message"].str.startswith("alarm: ")]
+def alarms(analysis: Analysis) -> list[str]:
+    raised = analysis.rows[analysis.rows["message"].str.startswith("alarm: ")]
     return [
         f"Do not rely on these results yet. In {count(len(own), 'cell')} of "
         f"{listed(own['setting'].unique())}, {str(message).removeprefix('alarm: ')}."
@@ -139,8 +144,8 @@ def _accuracy(group: Group) -> str:
     return f"The answers of {group.leader['setting']} have a mean test accuracy of {mean}{against}."
 
 
-def _contention(study: Study) -> str:
-    busy, solves = study.rows["contended"].sum(), study.rows["wall_s"].count()
+def _contention(analysis: Analysis) -> str:
+    busy, solves = analysis.rows["contended"].sum(), analysis.rows["wall_s"].count()
     if busy <= CONTENDED_SHARE * solves:
         return ""
     return (
@@ -149,8 +154,8 @@ def _contention(study: Study) -> str:
     )
 
 
-def _leads(study: Study) -> str:
-    led = [task for task in study.tasks if task.leader]
+def _leads(analysis: Analysis) -> str:
+    led = [task for task in analysis.tasks if task.leader]
     decided = [task.name for task in led if task.decided]
     if len(decided) == len(led):
         return "Each task's leader beats the other solvers, with 95% confidence." if led else ""
@@ -178,9 +183,9 @@ def _margin(group: Group) -> str:
     return sentence + doubt * (rival["verdict"] == "cannot tell")
 
 
-def _devices(study: Study) -> Iterator[str]:
+def _devices(analysis: Analysis) -> Iterator[str]:
     """The question that the harness is for: how did the annealer do?"""
-    rows, trials = study.rows, study.whole.trials
+    rows, trials = analysis.rows, analysis.whole.trials
     modelled = trials[trials["timing"] == "modelled"]
     if len(modelled):
         best = summarise(modelled, SETTING).sort_values(
@@ -194,7 +199,7 @@ def _devices(study: Study) -> Iterator[str]:
             "It is a classical simulation: it is not ranked, and is no evidence about hardware."
         )
     remote = rows.loc[rows["host_s"].notna(), "setting"] if "host_s" in rows else []
-    ranking = study.whole.ranking
+    ranking = analysis.whole.ranking
     for _, first in ranking[ranking["setting"].isin(remote)].drop_duplicates("solver").iterrows():
         yield (
             f"{first['setting']} ranks {first['rank']} of {len(ranking)}, and reaches "
@@ -203,13 +208,13 @@ def _devices(study: Study) -> Iterator[str]:
         )
 
 
-def _guessing(study: Study) -> str:
-    trials = study.whole.trials
+def _guessing(analysis: Analysis) -> str:
+    trials = analysis.whole.trials
     guesses = trials[trials["solver"] == GUESSING].groupby("problem")["solved"].any()
     if trials["solver"].nunique() == 1 or not 0 < len(guesses) <= 2 * guesses.sum():
         return ""
-    if study.whole.leader and study.whole.leader["solver"] == GUESSING:
-        rest = Group("", study.rows, trials[trials["solver"] != GUESSING])
+    if analysis.whole.leader and analysis.whole.leader["solver"] == GUESSING:
+        rest = Group("", analysis.rows, trials[trials["solver"] != GUESSING])
         aside = f" Guessing aside, {verdict(rest)}" if rest.leader else ""
         return f"Where guessing wins, the problems are too easy to test a solver.{aside}"
     return (
@@ -218,13 +223,13 @@ def _guessing(study: Study) -> str:
     )
 
 
-def _proof(study: Study) -> str:
+def _proof(analysis: Analysis) -> str:
     """Finding the optimum and proving it are different contests."""
-    trials, leader = study.whole.trials, study.whole.leader
-    if len(study.tasks) != 1 or not leader or not trials["proof"].any():
+    trials, leader = analysis.whole.trials, analysis.whole.leader
+    if len(analysis.tasks) != 1 or not leader or not trials["proof"].any():
         return ""
     proofs = by_proof(trials)
-    first = Group("", study.rows, proofs[proofs["proves"]]).leader
+    first = Group("", analysis.rows, proofs[proofs["proves"]]).leader
     if not first or first["setting"] == leader["setting"]:
         return ""
     time = "" if first["tts_s_censored"] else f", in a median of {duration(first['tts_s'])}"
@@ -232,8 +237,8 @@ def _proof(study: Study) -> str:
     return f"For a proof, {first['setting']} ranks first: it settles {proven}{time}."
 
 
-def _laws(study: Study) -> Iterator[str]:
-    for sweep, _, fits in study.scalings:
+def _laws(analysis: Analysis) -> Iterator[str]:
+    for sweep, _, fits in analysis.scalings:
         claims = []
         for fit in measured(fits.assign(name=method_names(fits))).to_dict("records"):
             if fit["verdict"] == LAWS[0]:
@@ -257,8 +262,8 @@ def _laws(study: Study) -> Iterator[str]:
             yield f"As {sweep.axis} grows in {sweep.title}, {listed(claims[:2])}."
 
 
-def _ground_truth(study: Study) -> Iterator[str]:
-    problems = study.whole.trials.drop_duplicates("problem")
+def _ground_truth(analysis: Analysis) -> Iterator[str]:
+    problems = analysis.whole.trials.drop_duplicates("problem")
     kinds = problems["reference_kind"]
     if unproven := (kinds == "best_seen").sum():
         yield (
@@ -272,12 +277,12 @@ def _ground_truth(study: Study) -> Iterator[str]:
         )
 
 
-def _failures(study: Study) -> str:
-    failed = study.rows[study.rows["status"].isin(FAILURES)]
+def _failures(analysis: Analysis) -> str:
+    failed = analysis.rows[analysis.rows["status"].isin(FAILURES)]
     if failed.empty:
         return ""
     statuses = ", ".join(failed["status"].unique()).replace("_", " ")
     return (
-        f"Results are missing from {out_of(len(failed), len(study.rows), 'cell')}, for "
+        f"Results are missing from {out_of(len(failed), len(analysis.rows), 'cell')}, for "
         f"{listed(failed['solver'].unique())} ({statuses}): see Failures."
     )

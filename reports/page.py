@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from .document import Document, write_document
-from .evidence import Evidence
+from .analysis import Analysis
 from .findings import alarms, findings, headline
-from .sections import fine_print, models, profiles, quality, ranking, solves, speed, tasks
-from .study import Study
+from .inputs import ReportInput
+from .rendering.document import Document, write_document
+from .sections import appendix, models, profiles, quality, ranking, solves, speed, tasks
 from .wording import count, listed
 
 SECTIONS = (
@@ -20,26 +20,26 @@ SECTIONS = (
     models.sizes,
     tasks.own_views,
     ranking.details,
-    fine_print.failures,
-    fine_print.limits,
-    fine_print.provenance,
+    appendix.failures,
+    appendix.limits,
+    appendix.provenance,
 )
 
 
-def write_report(evidence: Evidence, folder: Path, stamp: str = "") -> Path:
+def write_report(inputs: ReportInput, folder: Path, stamp: str = "") -> Path:
     """Write `report.html` into the folder, with its figures and tables beside it."""
-    study = Study(evidence)
-    rows = study.rows
-    titles = [run["title"] for run in evidence.runs if run.get("title")]
+    analysis = Analysis(inputs)
+    rows = analysis.rows
+    titles = [run["title"] for run in inputs.runs if run.get("title")]
     tally = {"instance": "instance_key", "solver setting": "setting", "cell": "key"}
     document = Document(
         title=listed(dict.fromkeys(titles), 2) or listed(rows["task"].unique()) or "annealbench",
         subtitle=" · ".join(count(rows[column].nunique(), noun) for noun, column in tally.items()),
-        headline=headline(study),
-        findings=findings(study),
-        alarms=alarms(study),
-        sections=[section(study) for section in SECTIONS],
-        palette=study.palette,
+        headline=headline(analysis),
+        findings=findings(analysis),
+        alarms=alarms(analysis),
+        sections=[section(analysis) for section in SECTIONS],
+        palette=analysis.palette,
         stamp=stamp,
     )
     return write_document(document, folder)

@@ -12,7 +12,7 @@ import cloudpickle
 import dimod
 from pydantic import ConfigDict, field_serializer, model_validator
 
-from ..formulations.errors import InputError
+from ..common.errors import InputError
 from ..formulations.problem import Problem
 from .base import Job, Result, Solver
 

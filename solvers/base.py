@@ -11,9 +11,9 @@ import dimod
 import numpy as np
 from pydantic import AfterValidator, PositiveInt
 
-from ..formulations.formulation import Form
+from ..common.settings import Settings
+from ..formulations.formulation import FormulationName
 from ..formulations.problem import Model, Problem
-from ..formulations.settings import Settings
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -90,7 +90,7 @@ class Result:
 class Solver(Settings):
     """An adapter. Only `solve` is required."""
 
-    formulations: ClassVar[tuple[Form, ...]] = ("qubo", "equbo")
+    formulations: ClassVar[tuple[FormulationName, ...]] = ("qubo", "equbo")
     """What it can take, in order of preference."""
     formulation_defaults: ClassVar[dict[str, Any]] = {}
     """Options of the formulation that suit it better than the general defaults."""

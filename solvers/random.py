@@ -5,7 +5,7 @@ import time
 import dimod
 import numpy as np
 
-from ..formulations.errors import Unsupported
+from ..common.errors import Unsupported
 from ..formulations.problem import Problem
 from .base import Count, Job, Result, Solver
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import dimod
 from pydantic import AfterValidator, NonNegativeInt
 
-from ..formulations.errors import Unsupported
+from ..common.errors import Unsupported
 from ..formulations.problem import Problem
 from .base import Count, Job, Result, Solver, within_limit
 from .batches import sample_in_batches

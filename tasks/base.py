@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, 
 import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
-from ..formulations.errors import Unsupported
+from ..common.errors import Unsupported
+from ..common.settings import Settings
 from ..formulations.evaluate import evaluate
 from ..formulations.problem import Model, Problem, Samples
-from ..formulations.settings import Settings
-from .names import named
+from .shared.names import named
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -8,12 +8,12 @@ from typing import ClassVar, Literal
 import dimod
 import numpy as np
 
-from ..formulations.errors import InputError
+from ..common.errors import InputError
 from ..formulations.problem import Samples
 from .networks.activations import Sign
+from .networks.builder import Expression, ModelBuilder, Size, scaled, times, total
 from .networks.losses import Errors, Patterns
 from .networks.network import Network
-from .networks.statement import Size, Statement, Terms, scaled, times, total
 from .networks.task import NetworkTask
 
 
@@ -47,10 +47,10 @@ class BNN(NetworkTask):
 
     def build(self) -> dimod.ConstrainedQuadraticModel:
         self.size().check()
-        return self._encoding.statement.model
+        return self._encoding.builder.model
 
     def penalty(self) -> Mapping[Hashable, float]:
-        return self._encoding.statement.penalties
+        return self._encoding.builder.penalties
 
     def decode(self, samples: Samples) -> np.ndarray:
         free = self._encoding.free_weights()
@@ -102,36 +102,36 @@ class Compact:
         return max((fan_in // 2).bit_length(), 1), 1
 
     @cached_property
-    def statement(self) -> Statement:
-        statement, sizes = Statement(), self.network.sizes
-        weights = [statement.bit(name) for name in self.free_weights()]
+    def builder(self) -> ModelBuilder:
+        builder, sizes = ModelBuilder(), self.network.sizes
+        weights = [builder.bit(name) for name in self.free_weights()]
         weights += [[(1,)]] * (self.network.parameters - len(weights))
-        objective: Terms = [(self.offset,)]
+        objective: Expression = [(self.offset,)]
         for row, (inputs, stake) in enumerate(zip(self.inputs, self.stakes.tolist(), strict=True)):
-            statement.penalty = self._penalty(stake)
-            units: list[Terms] = [[(int(x > 0),)] for x in inputs]
+            builder.penalty = self._penalty(stake)
+            units: list[Expression] = [[(int(x > 0),)] for x in inputs]
             unused = iter(weights)
             for layer, width in enumerate(sizes[1:], 1):
                 units = [
                     self._neuron(
-                        statement, f"a{layer}_{j}_row{row}", [next(unused) for _ in units], units
+                        builder, f"a{layer}_{j}_row{row}", [next(unused) for _ in units], units
                     )
                     for j in range(width)
                 ]
             objective += scaled(units[0], stake)
-        statement.model.set_objective(objective)
-        return statement
+        builder.model.set_objective(objective)
+        return builder
 
     def _penalty(self, stake: int) -> float:
         """A broken constraint wins at most its own row's stake, so no weights gain by it."""
         return abs(stake)
 
     def _neuron(
-        self, statement: Statement, name: str, weights: list[Terms], units: list[Terms]
-    ) -> Terms:
+        self, builder: ModelBuilder, name: str, weights: list[Expression], units: list[Expression]
+    ) -> Expression:
         needed = (len(units) + 1) // 2
         surplus = [*total(map(_agreement, weights, units)), (-needed,)]
-        return statement.threshold(name, surplus, -needed, len(units) - needed)
+        return builder.threshold(name, surplus, -needed, len(units) - needed)
 
 
 class Textbook(Compact):
@@ -148,21 +148,21 @@ class Textbook(Compact):
         return 2
 
     def _neuron(
-        self, statement: Statement, name: str, weights: list[Terms], units: list[Terms]
-    ) -> Terms:
+        self, builder: ModelBuilder, name: str, weights: list[Expression], units: list[Expression]
+    ) -> Expression:
         agreements = list(map(_agreement, weights, units))
         for i, agreement in enumerate(agreements):
             if any(len(term) == 3 for term in agreement):
-                agreements[i] = statement.bit(f"{name}_agrees{i}")
-                statement.require(agreement + scaled(agreements[i], -1))
+                agreements[i] = builder.bit(f"{name}_agrees{i}")
+                builder.require(agreement + scaled(agreements[i], -1))
         needed, reach = (len(units) + 1) // 2, len(units) // 2 + 1
-        fires, slack = statement.bit(name), statement.integer(f"{name}_slack", 0, reach - 1)
-        statement.require(
+        fires, slack = builder.bit(name), builder.integer(f"{name}_slack", 0, reach - 1)
+        builder.require(
             [*total(agreements), (reach - needed,), *scaled(fires, -reach), *scaled(slack, -1)]
         )
         return fires
 
 
-def _agreement(weight: Terms, unit: Terms) -> Terms:
+def _agreement(weight: Expression, unit: Expression) -> Expression:
     """XNOR of two bits."""
     return [(1,), *scaled(weight + unit, -1), *scaled(times(weight, unit), 2)]

@@ -7,14 +7,14 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import PositiveInt
 
-from ..formulations.errors import InputError
+from ..common.errors import InputError
 from ..formulations.problem import Model, Samples
 from .base import Reference, Scores, Task
-from .graphs import Graph
-from .names import named
 from .readers import FormatName, Instance, read
 from .readers.finding import matching_files, outline
 from .readers.published import Published, published
+from .shared.graphs import Graph
+from .shared.names import named
 
 
 class File(Task):

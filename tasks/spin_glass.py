@@ -9,10 +9,10 @@ import dimod
 import numpy as np
 from pydantic import PositiveFloat, model_validator
 
-from ..formulations.errors import Unsupported
+from ..common.errors import Unsupported
 from .base import Reference, Scores
-from .graphs import Graph
-from .random_graphs import OnRandomGraph, Weights
+from .shared.graphs import Graph
+from .shared.random_graphs import OnRandomGraph, Weights
 
 MAX_PLANTED_SIZE = 100_000
 """Off a lattice, loops grow with the root of the size."""

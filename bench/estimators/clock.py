@@ -10,9 +10,9 @@ from sklearn.exceptions import ConvergenceWarning
 from ...formulations.problem import Model, Samples, Weights
 from ...tasks.base import Task
 from ..direct import direct_attempt, outcome, sampling, solve
-from ..options import Terms
-from ..plugins import create
-from ..store import Row
+from ..plan.options import RunLimits
+from ..plan.plugins import create
+from ..store.columns import Row
 
 LAST_CHANCE_S = 0.5
 """A solver gets this long even when the time is up, since a fit needs its answer."""
@@ -23,7 +23,7 @@ STAND_IN_S = 0.2
 class Clock:
     def __init__(self, estimator: Any) -> None:
         self._name = type(estimator).__name__
-        self._limit = create(Terms, {"time_limit": estimator.time_limit}, self._name).time_limit
+        self._limit = create(RunLimits, {"time_limit": estimator.time_limit}, self._name).time_limit
         self._began = time.perf_counter()
         self.timed_out = self.unanswered = False
 

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ...tasks.feature_selection.information import binned, check_size, information, label_codes
 from ...tasks.feature_selection.subsets import Subsets
 from ...tasks.feature_selection.task import Criterion
-from ..plugins import create
+from ..plan.plugins import create
 from .clock import Clock
 
 POLISHED_READS = 32

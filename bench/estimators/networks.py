@@ -9,14 +9,14 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ...formulations.errors import InputError
+from ...common.errors import InputError
 from ...tasks.bnn import BNN
 from ...tasks.networks.data import Data
 from ...tasks.networks.inputs import Quantiser
 from ...tasks.networks.task import NetworkTask
 from ...tasks.qnn import QNN
 from ...tasks.qnn.scale import output_scale
-from ..plugins import create
+from ..plan.plugins import create
 from .clock import Clock
 
 MAX_ANNEALED = 200

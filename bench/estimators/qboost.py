@@ -8,11 +8,11 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ...formulations.errors import InputError
+from ...common.errors import InputError
 from ...tasks.qboost.learners import Rows
 from ...tasks.qboost.selection import Selection
 from ...tasks.qboost.training import MAX_ROUNDS, Recipe, Training, best_read
-from ..plugins import create
+from ..plan.plugins import create
 from .clock import Clock
 
 VARIANTS = ("plain", "stacked", "iterated")

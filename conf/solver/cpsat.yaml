@@ -1,3 +1,3 @@
-_target_: annealbench.solvers.cpsat.CpSat
+_target_: annealbench.solvers.milp.cpsat.CpSat
 summary: Google's CP-SAT, for integer models
 requires: {ortools: cpsat}

@@ -1,2 +1,2 @@
-_target_: annealbench.solvers.highs.Highs
+_target_: annealbench.solvers.milp.highs.Highs
 summary: Branch and bound by HiGHS, through Pyomo

@@ -1,2 +1,2 @@
-_target_: annealbench.solvers.highs.HighsDirect
+_target_: annealbench.solvers.milp.highs.HighsDirect
 summary: HiGHS without Pyomo, which starts sooner; what `solve` uses

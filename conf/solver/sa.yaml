@@ -1,2 +1,2 @@
-_target_: annealbench.solvers.sa.SimulatedAnnealing
+_target_: annealbench.solvers.annealing.adapters.SimulatedAnnealing
 summary: Simulated annealing, 64 reads at a time in vector lanes

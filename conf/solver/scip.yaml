@@ -1,3 +1,3 @@
-_target_: annealbench.solvers.scip.Scip
+_target_: annealbench.solvers.milp.scip.Scip
 summary: Branch and cut by SCIP
 requires: {pyscipopt: scip}

@@ -1,2 +1,2 @@
-_target_: annealbench.solvers.sqa.SimulatedQuantumAnnealing
+_target_: annealbench.solvers.annealing.adapters.SimulatedQuantumAnnealing
 summary: Simulated quantum annealing by path-integral Monte Carlo

@@ -1,2 +1,2 @@
-_target_: annealbench.solvers.tempering.Tempering
+_target_: annealbench.solvers.annealing.adapters.Tempering
 summary: Parallel tempering, for rugged and penalty-heavy models

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...formulations.errors import InputError
+from ...common.errors import InputError
 from . import adult, chips, example, mnist, plane, qubits, scaling, slides
 from .item import Item
 

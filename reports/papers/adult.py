@@ -4,21 +4,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ..document import Block
+from ..analysis import EMULATED, Group
+from ..rendering.document import Block
 from ..sections.solves import histograms
 from ..statistics.trials import trials
-from ..study import EMULATED, Group
 from ..wording import duration, number, times
 from .item import Claim, Item, Shown, Topic
-from .results import (
-    Results,
-    annealed,
-    every,
-    machine,
-    reads_at_optimum,
-    tally,
-    where,
-)
+from .results import Results, annealed, every, machine, reads_at_optimum, tally, where
 
 TASKS = {4: "Task 1", 15: "Task 2"}
 ENCODINGS = {"textbook": "thesis's encoding", "compact": "our encoding"}

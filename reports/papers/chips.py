@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from ... import formulations
 from ...formulations.topologies import hardware_graph
-from ..figures import WIDTH
-from ..palette import COLOURS
+from ..rendering.figures import WIDTH
+from ..rendering.palette import COLOURS
 from .item import Claim, Item, Shown, Topic
 from .results import Results
 

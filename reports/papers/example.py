@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...tasks.worked_example import WorkedExample
-from ..tables import Table, amount, words
+from ..rendering.tables import Table, amount, words
 from ..wording import listed, number
 from .item import Claim, Item, Shown, Topic
 from .results import Results, tally, where

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..document import Block
+from ..rendering.document import Block
 from .results import Results
 
 REPRODUCED, DIFFERS, NEEDS_HARDWARE = "reproduced", "differs", "needs hardware"

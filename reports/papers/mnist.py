@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..tables import Table, amount, words
+from ..rendering.tables import Table, amount, words
 from . import networks
 from .item import Claim, Item, Shown, Topic
 from .networks import accuracies, annealed_as, optimal, trained

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..tables import Column, words
+from ..rendering.tables import Column, words
 from .item import Claim
 from .results import accuracy, every, spread, tally, where, within
 

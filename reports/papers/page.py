@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ..document import Block, Document, Notes, Section, write_document
-from ..evidence import Evidence
-from ..figures import Chart
-from ..palette import COLOURS, Look, palette
-from ..sections import fine_print
-from ..study import Study
-from ..tables import Cell, Column, Table, words
+from ..analysis import Analysis
+from ..inputs import ReportInput
+from ..rendering.document import Block, Document, Notes, Section, write_document
+from ..rendering.figures import Chart
+from ..rendering.palette import COLOURS, Look, palette
+from ..rendering.tables import Cell, Column, Table, words
+from ..sections import appendix
 from ..wording import count, listed
 from . import TOPICS
 from .item import DIFFERS, NEEDS_HARDWARE, NO_RESULT, REPRODUCED, Claim, Item, Shown
@@ -51,16 +51,16 @@ class Judged(NamedTuple):
 def judge(
     items: Sequence[Item],
     cells: Mapping[str, Collection[str]],
-    evidence: Evidence,
+    inputs: ReportInput,
     chains: Callable[[pd.Series], list[list[int]]],
 ) -> list[Judged]:
     """`cells` names each item's rows. An item whose cells failed costs only its own part."""
-    rows, judged = evidence.rows, []
+    rows, judged = inputs.rows, []
     looks = palette(rows["solver"])
     for item in items:
         own = rows[rows["cell"].isin(cells[item.name])]
         try:
-            judged.append(Judged(item, item.show(Results(item.name, own, evidence, looks, chains))))
+            judged.append(Judged(item, item.show(Results(item.name, own, inputs, looks, chains))))
         except Exception as error:
             cause = next(filter(None, own.get("message", [])), repr(error))
             claim = Claim(item.title, "–", f"none: {cause}", "Its cells have rows.", None)
@@ -92,7 +92,7 @@ def _tally(counts: Counter[str]) -> str:
 
 
 def write_page(
-    judged: Sequence[Judged], evidence: Evidence, folder: Path, alarms: Sequence[str] = ()
+    judged: Sequence[Judged], inputs: ReportInput, folder: Path, alarms: Sequence[str] = ()
 ) -> Path:
     sections = [_verdicts(judged)] if len(judged) > 1 else []
     for topic in TOPICS:
@@ -102,16 +102,16 @@ def write_page(
             blocks.insert(0, _claims(topic.title, own))
             sections.append(Section(topic.title, blocks, topic.introduction))
     sections.append(Section("Rules", [Notes(RULES)]))
-    if len(evidence.rows):
-        study = Study(evidence)
-        sections += [fine_print.failures(study), fine_print.provenance(study)]
+    if len(inputs.rows):
+        analysis = Analysis(inputs)
+        sections += [appendix.failures(analysis), appendix.provenance(analysis)]
     document = Document(
         title="Yllana Santiago's thesis (2024) and Jain's slides (2019), against our runs",
-        subtitle=f"{count(len(judged), 'item')} · {count(len(evidence.rows), 'cell')}",
+        subtitle=f"{count(len(judged), 'item')} · {count(len(inputs.rows), 'cell')}",
         headline=headline(judged),
         findings=_findings(judged),
         sections=sections,
-        palette=palette(evidence.rows["solver"]) | LOOKS,
+        palette=palette(inputs.rows["solver"]) | LOOKS,
         alarms=alarms,
     )
     return write_document(document, folder)

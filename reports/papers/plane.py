@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linprog
 
-from ..tables import Table, words
+from ..rendering.tables import Table, words
 from . import networks
 from .item import Claim, Item, Shown, Topic
 from .networks import UNSTATED, accuracies, annealed_as, optimal, trained, trainer

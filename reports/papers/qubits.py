@@ -5,21 +5,12 @@ from functools import partial
 import pandas as pd
 
 from ... import formulations
-from ..tables import Table, amount, words
+from ..rendering.tables import Table, amount, words
 from ..wording import number, percent
 from . import chips
 from .adult import ENCODINGS, both
 from .item import Claim, Item, Shown, Topic
-from .results import (
-    Results,
-    accuracy,
-    every,
-    machine,
-    spread,
-    tally,
-    where,
-    within,
-)
+from .results import Results, accuracy, every, machine, spread, tally, where, within
 
 CLOSE = 0.25
 """How far two embeddings of one model may differ in size."""

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..evidence import Evidence
-from ..figures import Chart, theme
-from ..palette import Palette
+from ..inputs import ReportInput
+from ..rendering.figures import Chart, theme
+from ..rendering.palette import Palette
 from ..wording import MISSING, number
 
 ROUNDING = 0.005
@@ -21,16 +21,16 @@ class Results:
     name: str
     """Of the item."""
     rows: pd.DataFrame
-    evidence: Evidence
+    inputs: ReportInput
     palette: Palette
     chains: Callable[[pd.Series], list[list[int]]]
     """The stored embedding of a row's QUBO in Pegasus."""
 
     def task(self, row: pd.Series) -> Any:
-        return self.evidence.task_of(row)
+        return self.inputs.task_of(row)
 
     def answers(self, row: pd.Series) -> np.ndarray:
-        return np.array(self.evidence.details([row["key"]])[row["key"]]["answers"])
+        return np.array(self.inputs.details([row["key"]])[row["key"]]["answers"])
 
     def pictures(self, row: pd.Series, caption: str, *titles: str) -> list[Chart]:
         """The task's own pictures of a row's answers: those with these titles, or else all."""

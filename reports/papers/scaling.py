@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..charts import times_against
-from ..document import Notes
-from ..figures import Chart
+from ..analysis import method_names
+from ..rendering.charts import times_against
+from ..rendering.document import Notes
+from ..rendering.figures import Chart
 from ..statistics.medians import summarise
 from ..statistics.scaling import DECISIVE, fit_laws
 from ..statistics.trials import SETTING, trials
-from ..study import method_names
 from ..wording import duration, percent, times
 from .adult import both
 from .item import Claim, Item, Shown, Topic

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import fisher_exact
 
 from ...tasks.worked_example import Name, WorkedExample
-from ..tables import Table, amount
+from ..rendering.tables import Table, amount
 from ..wording import listed, number, percent
 from .item import Claim, Item, Shown, Topic
 from .results import (

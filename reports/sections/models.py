@@ -1,14 +1,14 @@
 """What each formulation costs: variables, qubits, chains and their breaks."""
 
-from ..document import Section
+from ..analysis import Analysis
+from ..rendering.document import Section
+from ..rendering.tables import Table, amount, solver, words
 from ..statistics.trials import SETTING
-from ..study import Study
-from ..tables import Table, amount, solver, words
 from ..wording import duration, percent
 
 
-def sizes(study: Study) -> Section:
-    rows, blocks = study.rows, []
+def sizes(analysis: Analysis) -> Section:
+    rows, blocks = analysis.rows, []
     built = rows[rows["variables"].notna()]
     if len(built):
         topology = built.reindex(columns=["topology"])["topology"].astype("string").fillna("")

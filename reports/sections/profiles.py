@@ -4,14 +4,14 @@ from functools import partial
 
 import pandas as pd
 
-from .. import charts
-from ..document import Block, Section
-from ..figures import Chart
+from ..analysis import Analysis, in_order
+from ..rendering import charts
+from ..rendering.document import Block, Section
+from ..rendering.figures import Chart
+from ..rendering.tables import Table, estimate, solver, words
 from ..statistics.anytime import anytime_curves, arrivals, time_to_target
 from ..statistics.ranking import performance_profile
 from ..statistics.trials import measured
-from ..study import Study, in_order
-from ..tables import Table, estimate, solver, words
 from ..wording import percent, times
 
 MAX_CELLS = 200
@@ -19,14 +19,14 @@ MAX_CELLS = 200
 GAPS = (0, 0.01, 0.1)
 
 
-def profiles(study: Study) -> Section:
+def profiles(analysis: Analysis) -> Section:
     blocks: list[Block] = []
-    profile = performance_profile(study.across.trials)
-    if profile["setting"].nunique() > 1 and study.whole.trials["problem"].nunique() > 1:
-        shown = in_order(profile, study.across.shortlist(charts.MAX_CURVES, one_each=True))
+    profile = performance_profile(analysis.across.trials)
+    if profile["setting"].nunique() > 1 and analysis.whole.trials["problem"].nunique() > 1:
+        shown = in_order(profile, analysis.across.shortlist(charts.MAX_CURVES, one_each=True))
         titles = "TTS99 over the fastest on the same instance", "instances solved"
         draw = partial(
-            charts.steps, shown, "slowdown", "share", study.palette, titles, (times, percent)
+            charts.steps, shown, "slowdown", "share", analysis.palette, titles, (times, percent)
         )
         caption = "Up and to the left is better."
         blocks.append(Chart("profile", "Performance profile", draw, profile, caption))
@@ -35,11 +35,11 @@ def profiles(study: Study) -> Section:
         measured(panel.shortlisted(charts.MAX_CURVES, one_each=True))
         .groupby("setting")
         .head(MAX_CELLS)
-        for panel in study.panels
+        for panel in analysis.panels
     ]
-    details = study.evidence.details([key for rows in cells for key in rows["key"]])
+    details = analysis.inputs.details([key for rows in cells for key in rows["key"]])
     targets = []
-    for panel, rows in zip(study.panels, cells, strict=True):
+    for panel, rows in zip(analysis.panels, cells, strict=True):
         steps = arrivals(rows, details)
         curves = anytime_curves(rows, steps)
         if curves.empty:
@@ -47,7 +47,7 @@ def profiles(study: Study) -> Section:
         targets.append(time_to_target(rows, steps, GAPS).assign(instances=panel.name))
         if curves["distance"].any():
             titles = "time", "median distance"
-            draw = partial(charts.steps, curves, "seconds", "distance", study.palette, titles)
+            draw = partial(charts.steps, curves, "seconds", "distance", analysis.palette, titles)
             caption = "The distance that is reached with 99% certainty in a given time."
             title = f"Anytime curves: {panel.name}"
             blocks.append(Chart(f"anytime {panel.name}", title, draw, curves, caption))

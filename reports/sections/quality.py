@@ -4,21 +4,21 @@ from functools import partial
 
 import pandas as pd
 
-from .. import charts
-from ..document import Block, Section
-from ..figures import Chart
+from ..analysis import MAX_PANELS, Analysis
+from ..rendering import charts
+from ..rendering.document import Block, Section
+from ..rendering.figures import Chart
+from ..rendering.tables import Table, solver, spread, words
 from ..statistics.trials import SETTING
-from ..study import MAX_PANELS, Study
-from ..tables import Table, solver, spread, words
 from ..wording import number
 
 MAX_DOTS = 100
 BASELINES = {"majority_accuracy": "the majority class", "logistic_accuracy": "logistic regression"}
 
 
-def quality(study: Study) -> Section:
+def quality(analysis: Analysis) -> Section:
     blocks: list[Block] = []
-    for panel in study.panels:
+    for panel in analysis.panels:
         rows = panel.shortlisted(charts.MAX_LANES)
         if "test_accuracy" not in _metrics(rows):
             continue
@@ -27,12 +27,14 @@ def quality(study: Study) -> Section:
         each = rows.drop_duplicates("instance_key")
         marks = {BASELINES[column]: each[column].mean() for column in present}
         dots = rows.groupby("setting").head(MAX_DOTS)
-        draw = partial(charts.strips, dots, "test_accuracy", study.palette, "test accuracy", marks)
+        draw = partial(
+            charts.strips, dots, "test_accuracy", analysis.palette, "test accuracy", marks
+        )
         data = dots[["instance", *SETTING, "test_accuracy", *present]]
         caption = "A dot is one solve, and the bar is their mean."
         blocks.append(Chart(f"accuracy {panel.name}", panel.name, draw, data, caption))
 
-    for task in study.tasks[:MAX_PANELS]:
+    for task in analysis.tasks[:MAX_PANELS]:
         if metrics := _metrics(task.rows):
             rows = task.rows[task.rows["feasible"]].astype(dict.fromkeys(metrics, float))
             groups = rows.groupby(["family", *SETTING], sort=False)[metrics]

@@ -2,12 +2,21 @@
 
 import pandas as pd
 
-from ..document import Section
+from ..analysis import Analysis
+from ..rendering.document import Section
+from ..rendering.tables import (
+    Column,
+    Table,
+    amount,
+    estimate,
+    fraction,
+    interval_bar,
+    solver,
+    words,
+)
 from ..statistics.medians import summarise
 from ..statistics.trials import SETTING
 from ..statistics.tuning import tune
-from ..study import Study
-from ..tables import Column, Table, amount, estimate, fraction, interval_bar, solver, words
 from ..wording import duration, exact, percent, times
 
 SOLVED = fraction("solved", "instances", "Solved")
@@ -15,11 +24,11 @@ MEDIAN = estimate("tts_s", "Median TTS99")
 DISTANCE = amount("distance", "Mean distance")
 
 
-def overall(study: Study) -> Section:
-    ranking, trials = study.across.ranking, study.whole.trials
+def overall(analysis: Analysis) -> Section:
+    ranking, trials = analysis.across.ranking, analysis.whole.trials
     if not (trials["solved"] | trials["distance"].notna()).any():
         return Section("Ranking", [])
-    several = len(study.tasks) > 1
+    several = len(analysis.tasks) > 1
     distance = [] if several else [DISTANCE]  # each task has its own unit
     weights = " Tasks weigh the same, and an instance not tried counts as unsolved."
     ranked = Table(
@@ -48,13 +57,13 @@ def overall(study: Study) -> Section:
         "Answers come from a classical simulation, and times from a model of the machine.",
         preview=4,
     )
-    leaders = [_leaders(study)] if several else []
+    leaders = [_leaders(analysis)] if several else []
     return Section("Ranking", _filled(*leaders, ranked, emulated))
 
 
-def _leaders(study: Study) -> Table:
+def _leaders(analysis: Analysis) -> Table:
     lines = []
-    for task in study.tasks:
+    for task in analysis.tasks:
         if task.leader:
             rival = task.challengers.filter(regex="^(setting|ratio)").head(1).add_prefix("rival_")
             lead = {"task": task.name, "lead": "clear" if task.decided else "not shown"}
@@ -74,13 +83,13 @@ def _leaders(study: Study) -> Table:
     return Table("leaders", "Each task's leader", data, columns, caption, preview=10)
 
 
-def comparisons(study: Study) -> Section:
+def comparisons(analysis: Analysis) -> Section:
     pairs = [
         task.rivals.assign(task=task.name, leader=task.leader["setting"])
-        for task in study.tasks
+        for task in analysis.tasks
         if task.leader
     ]
-    task = _task_column(study)
+    task = _task_column(analysis)
     paired = Table(
         "comparisons",
         "Each setting against " + ("its task's leader" if task else "the leader"),
@@ -99,7 +108,7 @@ def comparisons(study: Study) -> Section:
     tuned = Table(
         "tuning",
         "Settings chosen on some instances and timed on the rest",
-        tune(study.whole.trials).dropna(subset="tts_s"),
+        tune(analysis.whole.trials).dropna(subset="tts_s"),
         [
             *task,
             solver(title="Best setting"),
@@ -114,8 +123,8 @@ def comparisons(study: Study) -> Section:
     return Section("Comparisons", _filled(paired, tuned))
 
 
-def details(study: Study) -> Section:
-    trials = study.whole.trials
+def details(analysis: Analysis) -> Section:
+    trials = analysis.whole.trials
     families = Table(
         "families",
         "By family of instances",
@@ -152,8 +161,8 @@ def details(study: Study) -> Section:
     return Section("Details", _filled(families, instances))
 
 
-def _task_column(study: Study) -> list[Column]:
-    return [words("task", "Task")] * (len(study.tasks) > 1)
+def _task_column(analysis: Analysis) -> list[Column]:
+    return [words("task", "Task")] * (len(analysis.tasks) > 1)
 
 
 def _filled(*tables: Table) -> list[Table]:

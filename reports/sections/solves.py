@@ -6,22 +6,22 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from .. import charts
-from ..document import Section
-from ..figures import Chart
-from ..palette import Palette
-from ..study import Group, Study
+from ..analysis import Analysis, Group
+from ..rendering import charts
+from ..rendering.document import Section
+from ..rendering.figures import Chart
+from ..rendering.palette import Palette
 
 BINS = 24
 
 
-def solves(study: Study) -> Section:
+def solves(analysis: Analysis) -> Section:
     hollow = " Hollow bars are an emulator's, whose times are modelled."
     return Section(
         "Runtime and distance",
-        [chart for panel in study.panels for chart in histograms(panel, study.palette)],
+        [chart for panel in analysis.panels for chart in histograms(panel, analysis.palette)],
         "How long each solve took, with all its reads, and how much worse than the reference its "
-        "best feasible answer is." + hollow * bool((study.rows["timing"] == "modelled").any()),
+        "best feasible answer is." + hollow * bool((analysis.rows["timing"] == "modelled").any()),
     )
 
 

@@ -4,14 +4,14 @@ from functools import partial
 
 import pandas as pd
 
-from .. import charts
-from ..document import Block, Section
-from ..figures import Chart
+from ..analysis import Analysis, method_names
+from ..rendering import charts
+from ..rendering.document import Block, Section
+from ..rendering.figures import Chart
+from ..rendering.tables import Table, amount, estimate, solver, words
 from ..statistics.axes import parameter_sweeps
 from ..statistics.medians import summarise
 from ..statistics.trials import SETTING
-from ..study import Study, method_names
-from ..tables import Table, amount, estimate, solver, words
 from ..wording import number
 
 MAX_SIZES = 40
@@ -19,10 +19,10 @@ MAX_SIZES = 40
 MAX_PARAMETERS = 4
 
 
-def scaling(study: Study) -> Section:
+def scaling(analysis: Analysis) -> Section:
     figures: list[Block] = []
     fits = []
-    for sweep, points, fit in study.scalings:
+    for sweep, points, fit in analysis.scalings:
         title = f"{sweep.title}, against {sweep.axis}"
         fits.append(fit.assign(sweep=title, method=method_names(fit)))
         points = points.assign(method=method_names(points))
@@ -41,7 +41,7 @@ def scaling(study: Study) -> Section:
             if (data[y] > 0).any():
                 titles = sweep.axis, y_title
                 draw = partial(
-                    charts.times_against, data, "size", study.palette, titles, y, "method"
+                    charts.times_against, data, "size", analysis.palette, titles, y, "method"
                 )
                 figures.append(Chart(f"{view} {title}", f"{view}: {title}", draw, points))
     if fits:
@@ -58,7 +58,7 @@ def scaling(study: Study) -> Section:
             "bounds. They describe the sizes tried, and nothing beyond them."
         )
         figures.append(Table("scaling", "Fits", pd.concat(fits), columns, caption))
-    emulated = bool((study.rows["timing"] == "modelled").any())
+    emulated = bool((analysis.rows["timing"] == "modelled").any())
     return Section(
         "Scaling",
         figures,
@@ -71,14 +71,14 @@ def scaling(study: Study) -> Section:
     )
 
 
-def parameters(study: Study) -> Section:
+def parameters(analysis: Analysis) -> Section:
     figures = []
-    for panel in study.panels:
+    for panel in analysis.panels:
         for name, points in parameter_sweeps(panel.rows, summarise(panel.trials, SETTING)):
             shown = _best_series(points, "series", charts.MAX_CURVES)
             if (shown["tts_s"] > 0).any():
                 title, titles = f"{panel.name}, against {name}", (name, "median TTS99")
-                draw = partial(charts.times_against, shown, "value", study.palette, titles)
+                draw = partial(charts.times_against, shown, "value", analysis.palette, titles)
                 figures.append(Chart(title, title, partial(draw, series="series"), points))
     return Section(
         "Parameters",

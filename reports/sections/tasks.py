@@ -6,33 +6,33 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..document import Block, Notes, Section
-from ..figures import Chart, theme
-from ..study import MAX_PANELS, Group, Study
+from ..analysis import MAX_PANELS, Analysis, Group
+from ..rendering.document import Block, Notes, Section
+from ..rendering.figures import Chart, theme
 
 MAX_PICTURES = 6
 
 
-def own_views(study: Study) -> Section:
-    notes = [Notes(found, name) for name, found in study.task_findings.items() if found]
+def own_views(analysis: Analysis) -> Section:
+    notes = [Notes(found, name) for name, found in analysis.task_findings.items() if found]
     pictures: list[Block] = []
-    for group in study.tasks[:MAX_PANELS]:
+    for group in analysis.tasks[:MAX_PANELS]:
         try:
-            pictures += _pictures(study, group)
+            pictures += _pictures(analysis, group)
         except Exception as error:
             notes.append(Notes([f"The pictures of {group.name} are missing: {error!r}"]))
     return Section("Tasks", [*notes, *pictures])
 
 
-def _pictures(study: Study, group: Group) -> Iterator[Block]:
+def _pictures(analysis: Analysis, group: Group) -> Iterator[Block]:
     """Of the last family, which is usually the largest: its best answer, with runners-up if any."""
     rows = group.rows[group.rows["feasible"] & group.rows["successes"].notna()]
     if rows.empty:
         return
     rows = rows[rows["family"] == rows["family"].iloc[-1]]
     row = rows.sort_values(["distance", "timing", "reads"], ascending=[True, True, False]).iloc[0]
-    answers = study.evidence.details([row["key"]]).get(row["key"], {}).get("answers")
-    if answers is None or not (task := study.evidence.task_of(row)):
+    answers = analysis.inputs.details([row["key"]]).get(row["key"], {}).get("answers")
+    if answers is None or not (task := analysis.inputs.task_of(row)):
         return
     with theme():
         figures = task.pictures(np.array(answers))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..success import reads_needed, time_to_solution
 from .medians import bounded_medians
+from .success import reads_needed, time_to_solution
 from .trials import SETTING
 
 GRID_POINTS = 120

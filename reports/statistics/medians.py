@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from ...tasks.rates import CONFIDENCE
+from ...tasks.shared.rates import CONFIDENCE
 
 MIN_INSTANCES = 6
 """The range of fewer values holds their median with less than 95% confidence."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from ...tasks.rates import CONFIDENCE
+from ...tasks.shared.rates import CONFIDENCE
 from .medians import bounded_medians, summarise
 from .trials import SETTING, measured
 

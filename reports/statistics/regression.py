@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import log_ndtr
 from scipy.stats import t as student
 
-from ...tasks.rates import CONFIDENCE
+from ...tasks.shared.rates import CONFIDENCE
 
 RESOLUTION = 1e-3
 """The least scatter that a fit assumes, so that points exactly in line still have an optimum."""

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..success import time_to_solution
 from .axes import MIN_SIZES, Sweep, effort_place
 from .medians import summarise
 from .regression import fit_line
+from .success import time_to_solution
 from .trials import by_proof
 from .tuning import METHOD, best_settings, held_out
 

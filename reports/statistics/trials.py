@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from ...tasks.rates import rate_interval
-from ..success import time_to_solution
+from ...tasks.shared.rates import rate_interval
+from .success import time_to_solution
 
 SETTING = ["solver", "formulation", "setting", "timing"]
 

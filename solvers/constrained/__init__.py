@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import dimod
 import numpy as np
 
-from ...formulations.errors import Unsupported
+from ...common.errors import Unsupported
 from ...formulations.feasibility import exact_limits, widened
 from ...formulations.problem import Problem, Samples
 from ...formulations.reals import without_idle_reals
@@ -82,7 +82,7 @@ class ConstrainedAnnealing(Solver):
 
 def _read(loaded: _Loaded, sweeps: int, random: np.random.Generator, deadline: float) -> np.ndarray:
     """The best feasible state that one anneal passed through, or else its last state."""
-    from ..samplers.schedules import MOST_STEPS, Steps
+    from ..annealing.schedules import MOST_STEPS, Steps
     from .kernel import anneal
 
     linear, couplings, rows, least, _ = loaded.arrays

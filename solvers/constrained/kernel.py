@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...formulations.jit import compiled
+from ...common.jit import compiled
 
 RISE, FALL = 1.1, 0.95
 WEIGHT_RANGE = 1e-2, 1e12

@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 import dimod
 import numpy as np
 
-from ...formulations.errors import InputError, Unsupported
-from ...formulations.formulation import Form
+from ...common.errors import InputError, Unsupported
+from ...formulations.formulation import FormulationName
 from ...formulations.precision import FLOAT_RESOLUTION, biases_of, objective_step
 from ...formulations.problem import OwnMethods, Problem
 from ..base import Job, Result, Solver, is_tiny
@@ -23,7 +23,7 @@ _TINY = 14
 
 
 class Exact(Solver):
-    formulations: ClassVar[tuple[Form, ...]] = ("native", "qubo", "equbo")
+    formulations: ClassVar[tuple[FormulationName, ...]] = ("native", "qubo", "equbo")
     libraries: ClassVar[tuple[str, ...]] = ("numba", "numpy")
 
     def keeps_time(self, problem: Problem) -> bool:

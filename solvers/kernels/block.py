@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import across, along
+from . import by_read, by_variable
 from .lanes import LANES, aligned
 from .model import Model, Weights
 from .variates import new_generator
@@ -16,21 +16,21 @@ def random_moves(source: np.random.Generator, size: int, reads: int) -> np.ndarr
     return 1 - 2 * np.unpackbits(bits, count=size * reads).view(np.int8).reshape(size, reads)
 
 
-def lay_across(moves: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+def lay_by_read(moves: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
     """Moves and fields with one row per variable and one lane per read."""
     lanes = aligned((len(moves), LANES), np.int8)
     lanes[:, : moves.shape[1]] = moves
     fields = aligned(lanes.shape, weights.dtype)
-    across.fill_fields(weights.graph, weights.linear, lanes, fields)
+    by_read.fill_fields(weights.graph, weights.linear, lanes, fields)
     return lanes, fields
 
 
-def lay_along(moves: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+def lay_by_variable(moves: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
     """Moves and fields with one row per read."""
     rows = aligned((moves.shape[1], weights.row_bytes // weights.dtype.itemsize), np.int8)
     rows[:, : len(moves)] = moves.T
     fields = aligned(rows.shape, weights.dtype)
-    along.fill_fields(weights.graph, weights.matrix, weights.linear, rows, fields)
+    by_variable.fill_fields(weights.graph, weights.matrix, weights.linear, rows, fields)
     return rows, fields
 
 
@@ -63,18 +63,18 @@ class Block:
         if switch or weights is not self._weights:
             self._weights, self._along = weights, self._along or switch
             self._state = ()  # frees the old fields first
-            self._state = (lay_along if self._along else lay_across)(self.moves, weights)
+            self._state = (lay_by_variable if self._along else lay_by_read)(self.moves, weights)
             self.moves = (self._state[0].T if self._along else self._state[0])[:size, : self._reads]
         arrays, schedule = (
             (weights.graph, weights.matrix, *self._state),
             weights.temperatures(betas),
         )
         if self._along:
-            along.anneal(*arrays, size, self._generator, schedule)
+            by_variable.anneal(*arrays, size, self._generator, schedule)
             return
         for part in schedule[:, None] if self._shuffled else [schedule]:
             order = self._source.integers(size, size=size) if self._shuffled else IN_TURN
-            changed, flips = across.anneal(
+            changed, flips = by_read.anneal(
                 *arrays, self._reads, self._generator, part, order, np.empty(size, bool)
             )
             self._changed, self._flips = changed / (size * len(part)), flips / (size * len(part))

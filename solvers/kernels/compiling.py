@@ -8,7 +8,7 @@ from typing import Any
 import numba
 from numba.extending import intrinsic
 
-from ...formulations.jit import compiled
+from ...common.jit import compiled
 
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:8]

@@ -7,7 +7,7 @@ from typing import Any
 import dimod
 import numpy as np
 
-from ...formulations.errors import InputError
+from ...common.errors import InputError
 from .compiling import kernel
 from .lanes import LANES, aligned
 from .variates import STEP

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .across import flip
+from .by_read import flip
 from .compiling import kernel
 from .lanes import add, at_most, convert, load, multiply, signed, splat, where_at_most
 from .variates import draw

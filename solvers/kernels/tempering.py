@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .across import sweep
+from .by_read import sweep
 from .compiling import inline, kernel
 from .lanes import LANES, add, convert, load, splat, store, where_at_most
 from .variates import draw

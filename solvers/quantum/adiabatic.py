@@ -6,7 +6,7 @@ import dimod
 import numpy as np
 from pydantic import Field
 
-from ...formulations.errors import Unsupported
+from ...common.errors import Unsupported
 from ...formulations.problem import Problem
 from ..base import Job, Result, Solver
 from .annealer import MAX_READS

@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
-from ...formulations.errors import Unsupported
+from ...common.errors import Unsupported
 from ...formulations.problem import Samples
 from ..base import Job, Result, Solver
 from .chip import Chip, Schedule

@@ -9,7 +9,7 @@ import dimod
 import networkx as nx
 import numpy as np
 
-from ...formulations.errors import InputError
+from ...common.errors import InputError
 
 Schedule = Sequence[tuple[float, float]]
 """Points of time and anneal fraction s, joined by straight lines."""

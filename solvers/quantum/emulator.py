@@ -42,7 +42,7 @@ class QpuEmulator(Annealer):
         return hardware_graph(SYSTEMS[self.system].topology)
 
     def prepare(self, problem: Problem) -> dimod.BinaryQuadraticModel:
-        from ..samplers.path_integral import PathIntegralSampler
+        from ..annealing.path_integral import PathIntegralSampler
 
         ising = problem.model.spin
         self.chip().overload(ising, self.hardware())  # for its imports
@@ -50,7 +50,7 @@ class QpuEmulator(Annealer):
         return problem.model
 
     def anneal(self, programmings: list[Programming], job: Job) -> Outcome:
-        from ..samplers.path_integral import PathIntegralSampler
+        from ..annealing.path_integral import PathIntegralSampler
 
         deadline = time.perf_counter() + job.time_limit
         source = np.random.default_rng([job.seed, 1])

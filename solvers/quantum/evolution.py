@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg, optimize, sparse
 from scipy.sparse.linalg import lobpcg
 
-from ...formulations.errors import InputError
+from ...common.errors import InputError
 
 MAX_QUBITS = 16
 MAX_STEPS = 2**22

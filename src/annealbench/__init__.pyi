@@ -9,7 +9,7 @@ from .bench.estimators.networks import QNNClassifier as QNNClassifier
 from .bench.estimators.qboost import QBoostClassifier as QBoostClassifier
 from .bench.replay import replay as replay
 from .bench.reporting import report as report
-from .bench.results import load_results as load_results
+from .bench.store.loading import load_results as load_results
 from .solvers.base import Solver as Solver
 from .tasks.base import Task as Task
 

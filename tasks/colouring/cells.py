@@ -9,7 +9,7 @@ from itertools import islice, product
 
 import networkx as nx
 
-from ...formulations.errors import NotEmbeddable, Unsupported
+from ...common.errors import NotEmbeddable, Unsupported
 from .encodings import Encoding, OneHot
 
 ATTEMPTS = 200

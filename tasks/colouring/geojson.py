@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import orjson
 
-from ...formulations.errors import InputError
-from ..files import Source
+from ...common.errors import InputError
+from ..shared.files import Source
 from .regions import Map
 
 SNAP = 1e-9

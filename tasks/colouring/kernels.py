@@ -7,7 +7,7 @@ colour c.
 
 from numpy import ndarray
 
-from ...formulations.jit import compiled
+from ...common.jit import compiled
 from .regions import UNCOLOURED
 
 GOING, FOUND, IMPOSSIBLE = 0, 1, 2

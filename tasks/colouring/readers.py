@@ -11,10 +11,10 @@ from typing import Literal
 
 import numpy as np
 
-from ...formulations.errors import InputError
+from ...common.errors import InputError
 from ..datasets.table import Row, read_rows
-from ..files import Source, plain_suffix, read_once
 from ..readers.maps import map_format
+from ..shared.files import Source, plain_suffix, read_once
 from .geojson import read_geojson
 from .regions import MAX_REGIONS, Map
 

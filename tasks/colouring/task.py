@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeInt, model_validator
 
-from ...formulations.errors import Unsupported
+from ...common.errors import Unsupported
 from ...formulations.problem import Model, Samples
 from ..base import Reference, Scores, Task
-from ..files import UserPath
+from ..shared.files import UserPath
 from .atlas import bundled_map, random_map
 from .greedy import dsatur, large_clique
 from .readers import MEANINGS, Format, format_of, read_map

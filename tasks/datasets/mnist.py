@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...formulations.errors import InputError
-from ..files import Source
+from ...common.errors import InputError
+from ..shared.files import Source
 
 FILE = Path(__file__).with_suffix(".npz")
 

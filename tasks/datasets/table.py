@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...formulations.errors import InputError
-from ..files import Source
+from ...common.errors import InputError
+from ..shared.files import Source
 
 if TYPE_CHECKING:
     import pandas as pd

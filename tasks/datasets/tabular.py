@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from ..base import Task
-from ..files import UserPath, read_once
+from ..shared.files import UserPath, read_once
 from .table import read_table
 
 if TYPE_CHECKING:

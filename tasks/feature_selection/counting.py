@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...formulations.jit import compiled
+from ...common.jit import compiled
 
 
 @compiled()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..comparison import Difference, solver_named
+from ..shared.comparison import Difference, solver_named
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...formulations.errors import InputError
+from ...common.errors import InputError
 
 Binning = Literal["quantile", "width"]
 

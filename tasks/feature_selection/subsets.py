@@ -9,7 +9,7 @@ from math import comb
 import dimod
 import numpy as np
 
-from ...formulations.errors import Unsupported
+from ...common.errors import Unsupported
 
 MAX_SUBSETS = 5_000_000
 MARGIN = 1.05

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
+from ...common.settings import Settings
 from ...formulations.problem import Model
-from ...formulations.settings import Settings
 from ..base import Scores
 from ..datasets import adult
 from ..datasets.table import split

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from .statement import Statement, Terms, scaled, spin, times
+from .builder import Expression, ModelBuilder, scaled, spin, times
 
 ActivationName = Literal["sign", "abs", "relu", "exp_relu"]
 
@@ -20,7 +20,9 @@ class Activation(ABC):
     def __call__(self, s: np.ndarray) -> np.ndarray: ...
 
     @abstractmethod
-    def constrain(self, statement: Statement, name: str, s: Terms, low: int, high: int) -> Terms:
+    def constrain(
+        self, builder: ModelBuilder, name: str, s: Expression, low: int, high: int
+    ) -> Expression:
         """Add variables that must equal the activation of s, which lies in low…high."""
 
     @abstractmethod
@@ -39,8 +41,10 @@ class Sign(Activation):
     def __call__(self, s: np.ndarray) -> np.ndarray:
         return 2 * (s >= 0).astype(s.dtype) - 1
 
-    def constrain(self, statement: Statement, name: str, s: Terms, low: int, high: int) -> Terms:
-        return spin(statement.threshold(name, s, low, high))
+    def constrain(
+        self, builder: ModelBuilder, name: str, s: Expression, low: int, high: int
+    ) -> Expression:
+        return spin(builder.threshold(name, s, low, high))
 
     def bits(self, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.ones_like(reach), np.maximum(bits_for(reach) - 1, 0)
@@ -50,9 +54,11 @@ class Abs(Activation):
     def __call__(self, s: np.ndarray) -> np.ndarray:
         return np.abs(s)
 
-    def constrain(self, statement: Statement, name: str, s: Terms, low: int, high: int) -> Terms:
-        size = statement.integer(name, 0, max(-low, high))
-        statement.require(s + scaled(times(spin(statement.bit(f"{name}_sign")), size), -1))
+    def constrain(
+        self, builder: ModelBuilder, name: str, s: Expression, low: int, high: int
+    ) -> Expression:
+        size = builder.integer(name, 0, max(-low, high))
+        builder.require(s + scaled(times(spin(builder.bit(f"{name}_sign")), size), -1))
         return size
 
     def bits(self, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -63,10 +69,12 @@ class ReLU(Activation):
     def __call__(self, s: np.ndarray) -> np.ndarray:
         return np.maximum(s, 0)
 
-    def constrain(self, statement: Statement, name: str, s: Terms, low: int, high: int) -> Terms:
-        size = Abs().constrain(statement, f"{name}_abs", s, low, high)
-        value = statement.integer(name, 0, max(high, 0))
-        statement.require(s + size + scaled(value, -2))
+    def constrain(
+        self, builder: ModelBuilder, name: str, s: Expression, low: int, high: int
+    ) -> Expression:
+        size = Abs().constrain(builder, f"{name}_abs", s, low, high)
+        value = builder.integer(name, 0, max(high, 0))
+        builder.require(s + size + scaled(value, -2))
         return value
 
     def bits(self, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -79,10 +87,12 @@ class ExpReLU(Activation):
     def __call__(self, s: np.ndarray) -> np.ndarray:
         return ReLU()(s) ** 2
 
-    def constrain(self, statement: Statement, name: str, s: Terms, low: int, high: int) -> Terms:
-        root = ReLU().constrain(statement, f"{name}_relu", s, low, high)
-        value = statement.integer(name, 0, max(high, 0) ** 2)
-        statement.require(times(root, root) + scaled(value, -1))
+    def constrain(
+        self, builder: ModelBuilder, name: str, s: Expression, low: int, high: int
+    ) -> Expression:
+        root = ReLU().constrain(builder, f"{name}_relu", s, low, high)
+        value = builder.integer(name, 0, max(high, 0) ** 2)
+        builder.require(times(root, root) + scaled(value, -1))
         return value
 
     def bits(self, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from ...formulations.errors import InputError
+from ...common.errors import InputError
 from ..datasets import adult, mnist, planar
 from ..datasets.table import read_table, split
-from ..files import read_once
+from ..shared.files import read_once
 from .inputs import Quantiser, as_numbers
 
 Count = int | Literal["all"] | None

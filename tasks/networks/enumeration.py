@@ -10,7 +10,7 @@ from math import comb, prod
 
 import numpy as np
 
-from ...formulations.errors import Unsupported
+from ...common.errors import Unsupported
 from .catalogue import MAX_ENTRIES, addends, can_list, candidates, last_layers, neurons, settings
 from .losses import Loss
 from .network import BATCH, Network

@@ -14,13 +14,13 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 
 from ..base import Scores, Task
 from ..datasets import mnist
-from ..files import UserPath
+from ..shared.files import UserPath
 from . import data as sources
+from .builder import Size
 from .descent import MAX_ROWS, descend
 from .enumeration import best_network
 from .losses import Loss, Patterns
 from .network import Network
-from .statement import Size
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,7 +10,7 @@ import time
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from ...formulations.jit import compiled
+from ...common.jit import compiled
 
 NODES_PER_LOOK_AT_THE_CLOCK = 1_000_000
 

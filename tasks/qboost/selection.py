@@ -6,7 +6,7 @@ from functools import cached_property
 import dimod
 import numpy as np
 
-from ...formulations.errors import Unsupported
+from ...common.errors import Unsupported
 from ...formulations.problem import Samples
 
 MAX_SEARCHED = 100

@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
+from ...common.settings import Settings
 from ...formulations.problem import Samples
-from ...formulations.settings import Settings
 from ..base import Sampler
 from ..datasets.table import split
 from .learners import Ensemble, Rows, adaboost, vote_of, votes

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...formulations.problem import Samples
 from ..networks.activations import bits_for
+from ..networks.builder import Expression, ModelBuilder, Size, scaled, times, total
 from ..networks.losses import SquaredError
-from ..networks.statement import Size, Statement, Terms, scaled, times, total
 from .encoding import Encoding, Stated
 
 
@@ -34,27 +34,29 @@ class Constraints(Encoding):
         return Size(variables, couplers)
 
     def state(self) -> Stated:
-        statement = Statement()
+        builder = ModelBuilder()
         parameters = [
-            statement.integer(name, values[0], values[-1])
+            builder.integer(name, values[0], values[-1])
             for name, values in self.network.levels().items()
         ]
-        objective: Terms = []
+        objective: Expression = []
         for row, penalty in enumerate(self.row_penalties):
-            statement.penalty = penalty
-            outputs = self._forward(statement, parameters, row)
+            builder.penalty = penalty
+            outputs = self._forward(builder, parameters, row)
             if isinstance(self.loss, SquaredError):
-                objective += self._squared_error(statement, self.loss, row, outputs)
+                objective += self._squared_error(builder, self.loss, row, outputs)
             else:
-                objective += self.count_errors(statement, row, outputs)
-        statement.model.set_objective(objective)
-        return Stated(statement.model, statement.penalties)
+                objective += self.count_errors(builder, row, outputs)
+        builder.model.set_objective(objective)
+        return Stated(builder.model, builder.penalties)
 
-    def _forward(self, statement: Statement, parameters: list[Terms], row: int) -> list[Terms]:
+    def _forward(
+        self, builder: ModelBuilder, parameters: list[Expression], row: int
+    ) -> list[Expression]:
         unused = iter(parameters)
-        units: list[Terms] = [[(x,)] for x in self.loss.patterns.inputs[row].tolist()]
+        units: list[Expression] = [[(x,)] for x in self.loss.patterns.inputs[row].tolist()]
 
-        def weighted_sums(neurons: int) -> list[Terms]:
+        def weighted_sums(neurons: int) -> list[Expression]:
             with_bias = [*units, [(1,)]]
             return [total(times(next(unused), unit) for unit in with_bias) for _ in range(neurons)]
 
@@ -62,20 +64,20 @@ class Constraints(Encoding):
         for layer, (width, sums) in enumerate(zip(widths, self.intervals, strict=False), 1):
             low, high = int(sums.low[row]), int(sums.high[row])
             units = [
-                self.network.activation.constrain(statement, f"a{layer}_{j}_row{row}", s, low, high)
+                self.network.activation.constrain(builder, f"a{layer}_{j}_row{row}", s, low, high)
                 for j, s in enumerate(weighted_sums(width))
             ]
         return weighted_sums(outputs)
 
     def _squared_error(
-        self, statement: Statement, loss: SquaredError, row: int, outputs: list[Terms]
-    ) -> Terms:
+        self, builder: ModelBuilder, loss: SquaredError, row: int, outputs: list[Expression]
+    ) -> Expression:
         """An output is quadratic, so it needs a variable of its own before it is squared."""
         low, high = (int(bound[row]) for bound in self.intervals[-1])
         rows, terms = loss.rows[row], []
         for k, output in enumerate(outputs):
-            s = statement.integer(f"output{k}_row{row}", low, high)
-            statement.require(output + scaled(s, -1))
+            s = builder.integer(f"output{k}_row{row}", low, high)
+            builder.require(output + scaled(s, -1))
             terms += scaled(times(s, s), rows) + scaled(s, -2 * loss.scale * loss.targets[k, row])
             terms.append((rows * loss.scale**2,))
         return scaled(terms, 1 / loss.unit)

@@ -9,11 +9,11 @@ from functools import cached_property
 import dimod
 import numpy as np
 
-from ...formulations.bits import bit_weights
 from ...formulations.problem import Problem, Samples
+from ...formulations.qubo.bits import bit_weights
+from ..networks.builder import Expression, ModelBuilder, Size
 from ..networks.catalogue import Catalogue, addends, last_layers
 from ..networks.losses import SquaredError
-from ..networks.statement import Size, Statement, Terms
 from .encoding import Encoding, Stated
 
 MAX_CONSTRAINED = 600
@@ -76,26 +76,26 @@ class Dictionary(Encoding):
         if direct := self.penalised(self.any_penalty):
             return Stated(direct.model, {})
         bits, added = self._bits()
-        statement = Statement()
-        statement.penalty = self.any_penalty
-        statement.model.add_variables(dimod.BINARY, bits)
+        builder = ModelBuilder()
+        builder.penalty = self.any_penalty
+        builder.model.add_variables(dimod.BINARY, bits)
         for names in self.choices:
-            statement.require([(name, 1) for name in names], 1 - self.idle, 1)
+            builder.require([(name, 1) for name in names], 1 - self.idle, 1)
         if isinstance(self.loss, SquaredError):
-            statement.model.set_objective(self._squared_error(self.loss, bits, added, penalty=0))
+            builder.model.set_objective(self._squared_error(self.loss, bits, added, penalty=0))
         else:
-            statement.model.set_objective(self._errors(statement, bits, added))
-        return Stated(statement.model, statement.penalties)
+            builder.model.set_objective(self._errors(builder, bits, added))
+        return Stated(builder.model, builder.penalties)
 
-    def _errors(self, statement: Statement, bits: list[str], added: np.ndarray) -> Terms:
-        errors: Terms = []
+    def _errors(self, builder: ModelBuilder, bits: list[str], added: np.ndarray) -> Expression:
+        errors: Expression = []
         for row, penalty in enumerate(self.row_penalties):
-            statement.penalty = penalty
-            outputs: list[Terms] = [
+            builder.penalty = penalty
+            outputs: list[Expression] = [
                 [(self.biases[0],), *zip(bits, values, strict=True)]
                 for values in added[..., row].T.tolist()
             ]
-            errors += self.count_errors(statement, row, outputs)
+            errors += self.count_errors(builder, row, outputs)
         return errors
 
     def _squared_error(

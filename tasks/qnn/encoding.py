@@ -10,9 +10,9 @@ import numpy as np
 
 from ...formulations.problem import Model, Samples
 from ..networks.activations import bits_for
+from ..networks.builder import Expression, ModelBuilder, Size, scaled
 from ..networks.losses import Loss
 from ..networks.network import Interval, Network
-from ..networks.statement import Size, Statement, Terms, scaled
 
 MARGIN = 1.01
 
@@ -53,21 +53,23 @@ class Encoding(ABC):
         worst = self.loss.worst(self.intervals[-1].reach) / self.loss.unit
         return np.minimum(MARGIN * worst, self.any_penalty).tolist()
 
-    def count_errors(self, statement: Statement, row: int, outputs: list[Terms]) -> Terms:
+    def count_errors(
+        self, builder: ModelBuilder, row: int, outputs: list[Expression]
+    ) -> Expression:
         """For each class that the row has, a bit that must be 1 unless that class is predicted."""
         low, high = (int(bound[row]) for bound in self.intervals[-1])
         # One output is a contest with a constant 0, which loses ties.
         rivals = outputs if len(outputs) > 1 else [[], outputs[0]]
         reach = high - low if len(outputs) > 1 else max(-low, high)
-        errors: Terms = []
+        errors: Expression = []
         for label in np.flatnonzero(self.loss.patterns.counts[:, row]).tolist():
-            wrong = statement.bit(f"wrong{label}_row{row}")
+            wrong = builder.bit(f"wrong{label}_row{row}")
             errors += scaled(wrong, int(self.loss.patterns.counts[label, row]))
             for other, rival in enumerate(rivals):
                 if other != label:
                     loses_ties = other < label if len(outputs) > 1 else label == 0
                     lead = rivals[label] + scaled(rival, -1) + scaled(wrong, reach + 1)
-                    statement.require(lead, int(loses_ties), reach + 1)
+                    builder.require(lead, int(loses_ties), reach + 1)
         return errors
 
     def error_bits(self) -> np.ndarray:

@@ -7,13 +7,13 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
-from ...formulations.errors import InputError
+from ...common.errors import InputError
 from ...formulations.problem import Model, Problem, Samples
 from ..networks.activations import ACTIVATIONS, ActivationName
+from ..networks.builder import Size
 from ..networks.catalogue import can_list
 from ..networks.losses import Errors, Loss, SquaredError
 from ..networks.network import Network
-from ..networks.statement import Size
 from ..networks.task import Dataset, Hidden, NetworkTask
 from .constraints import Constraints
 from .dictionary import Dictionary

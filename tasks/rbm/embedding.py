@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import networkx as nx
 
-from ...formulations.errors import NotEmbeddable
+from ...common.errors import NotEmbeddable
 
 SHORE = 4
 

@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from ...formulations.errors import Unsupported
+from ...common.errors import Unsupported
 from ...formulations.problem import Model
 from ..base import IterativeTask, Reference, Sampler, Scores
 from ..datasets import mnist

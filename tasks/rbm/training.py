@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from ...formulations.settings import Settings
+from ...common.settings import Settings
 from .machines import Machine
 
 CHECKPOINTS = 20

@@ -1,6 +1,6 @@
 """Instance files: one module per family of formats, and `read` to choose among them."""
 
-from ..files import plain_suffix
+from ..shared.files import plain_suffix
 from .formats import FORMATS, Contents, FormatName, read
 from .source import Instance
 

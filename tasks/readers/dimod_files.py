@@ -7,8 +7,8 @@ import dimod
 import numpy as np
 import orjson
 
-from ..files import Source
-from .programme import ABSENT, Domains, Programme, Terms
+from ..shared.files import Source
+from .programme import ABSENT, Domains, Programme, TermTable
 from .source import MAX_TERMS, MAX_VARIABLES, Instance
 
 BQM_MAGIC, CQM_MAGIC = b"DIMODBQM", b"DIMODCQM"
@@ -46,7 +46,7 @@ def _unconstrained(bqm: dimod.BinaryQuadraticModel) -> Programme:
     return Programme(
         list(bqm.variables),
         Domains.two_valued(size, spin=bqm.vartype is dimod.SPIN),
-        Terms.of(
+        TermTable.of(
             (0, np.arange(size), ABSENT, linear), (0, *quadratic), (0, ABSENT, ABSENT, offset)
         ),
     )
@@ -56,13 +56,13 @@ def _constrained(cqm: dimod.ConstrainedQuadraticModel) -> Programme:
     names = list(cqm.variables)
     index = {name: position for position, name in enumerate(names)}
 
-    def terms(expressions: list[dimod.QuadraticModel]) -> Terms:
+    def terms(expressions: list[dimod.QuadraticModel]) -> TermTable:
         found = []
         for row, sum_ in enumerate(expressions):
             found += [(row, index[v], ABSENT, bias) for v, bias in sum_.iter_linear()]
             found += [(row, index[u], index[v], bias) for u, v, bias in sum_.iter_quadratic()]
             found.append((row, ABSENT, ABSENT, sum_.offset))
-        return Terms.of(tuple(np.array(found).reshape(-1, 4).T))
+        return TermTable.of(tuple(np.array(found).reshape(-1, 4).T))
 
     kinds = np.array([cqm.vartype(name).name for name in names], dtype=str)
     bounds = np.array([[bound(v) for v in names] for bound in (cqm.lower_bound, cqm.upper_bound)])

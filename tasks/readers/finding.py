@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import orjson
 
-from ...formulations.errors import InputError
-from ...formulations.files import publish
+from ...common.errors import InputError
+from ...common.files import publish
 from .formats import read
 
 LARGE = 2**20

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..files import HEAD, Source, plain_suffix, read_once
+from ..shared.files import HEAD, Source, plain_suffix, read_once
 from . import dimod_files, lp, matrix, qplib, triples
 from .maps import map_format
 from .programme import Programme

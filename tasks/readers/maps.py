@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from ..files import head, plain_suffix
+from ..shared.files import head, plain_suffix
 
 MapFormat = Literal["col", "geojson"]
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 
 from ..datasets.table import Row, read_rows
-from ..files import Source
+from ..shared.files import Source
 from .programme import Programme
 from .source import MAX_COEFFICIENT, Instance, not_a_coefficient
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import dimod
 import numpy as np
 
-from ...formulations.bits import far_bound
 from ...formulations.feasibility import TOLERANCE, domains_hold, rows_hold
 from ...formulations.problem import Model
+from ...formulations.qubo.bits import far_bound
 from ..base import Scores
 
 ABSENT = -1
@@ -20,7 +20,7 @@ BLOCK = 2**21
 SENSES = {sense.value: sense for sense in dimod.sym.Sense}
 
 
-class Terms(NamedTuple):
+class TermTable(NamedTuple):
     """Term k adds value[k]·x[i[k]]·x[j[k]] to expression row[k]."""
 
     row: np.ndarray
@@ -29,15 +29,15 @@ class Terms(NamedTuple):
     value: np.ndarray
 
     @classmethod
-    def of(cls, *groups: tuple) -> "Terms":
+    def of(cls, *groups: tuple) -> "TermTable":
         """Each group is a row, i, j and value, any of them an array."""
         parts = [np.broadcast_arrays(*map(np.atleast_1d, group)) for group in groups]
         row, i, j, value = zip(*parts or [(np.empty(0),) * 4], strict=True)
         indices = (np.concatenate(part, dtype=np.int32, casting="unsafe") for part in (row, i, j))
         return cls(*indices, np.concatenate(value, dtype=float))  # type: ignore[call-arg]
 
-    def where(self, chosen: np.ndarray | slice) -> "Terms":
-        return Terms(*(column[chosen] for column in self))
+    def where(self, chosen: np.ndarray | slice) -> "TermTable":
+        return TermTable(*(column[chosen] for column in self))
 
 
 class Domains(NamedTuple):
@@ -68,15 +68,15 @@ class Programme:
 
     names: Sequence[Hashable]
     domains: Domains
-    objective: Terms
-    rows: Terms = field(default_factory=Terms.of)
+    objective: TermTable
+    rows: TermTable = field(default_factory=TermTable.of)
     least: np.ndarray = field(default_factory=lambda: np.empty(0))
     most: np.ndarray = field(default_factory=lambda: np.empty(0))
 
     @classmethod
     def qubo(cls, names: Sequence[Hashable], *terms: tuple) -> "Programme":
         """Each group of terms is i, j and value."""
-        objective = Terms.of(*((0, *group) for group in terms))
+        objective = TermTable.of(*((0, *group) for group in terms))
         return cls(names, Domains.two_valued(len(names)), objective)
 
     def fault(self) -> str | None:
@@ -131,7 +131,7 @@ class Programme:
             cqm.add_variables(kind, names[start:end], lower_bound=low, upper_bound=high)
             start = end
 
-        def named(terms: Terms) -> Iterator[tuple]:
+        def named(terms: TermTable) -> Iterator[tuple]:
             seconds = np.where((terms.i == terms.j) & binary[terms.i], ABSENT, terms.j)
             first, values = map(names.__getitem__, terms.i.tolist()), terms.value.tolist()
             if (terms.i != ABSENT).all() and (seconds == ABSENT).all():  # usual, and much faster

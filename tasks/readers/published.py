@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Reference
-from ..graphs import Graph
+from ..shared.graphs import Graph
 from .programme import Programme
 
 

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ..files import Source
-from .programme import ABSENT, Domains, Programme, Terms
+from ..shared.files import Source
+from .programme import ABSENT, Domains, Programme, TermTable
 from .source import MAX_VARIABLES, Instance, Lines
 
 TYPE_CODE = re.compile("[LDCQ][CBMIG][NBLDCQ]", re.IGNORECASE)
@@ -84,8 +84,8 @@ def read_qplib(source: Source) -> list[Instance]:
     programme = Programme(
         [names.get(v, v) for v in variables] if names else variables,
         domains,
-        Terms.of(*objective),
-        Terms.of(*constraints),
+        TermTable.of(*objective),
+        TermTable.of(*constraints),
         least,
         most,
     )

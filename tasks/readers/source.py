@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...formulations.errors import InputError
-from ..files import Source
-from ..graphs import Graph
+from ...common.errors import InputError
+from ..shared.files import Source
+from ..shared.graphs import Graph
 from .programme import Programme
 
 MAX_VARIABLES = 10_000_000

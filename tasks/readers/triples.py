@@ -6,8 +6,8 @@ from itertools import dropwhile, takewhile
 
 import numpy as np
 
-from ..files import Source
-from ..graphs import Graph
+from ..shared.files import Source
+from ..shared.graphs import Graph
 from .programme import ABSENT, Programme
 from .source import (
     MAX_COEFFICIENT,

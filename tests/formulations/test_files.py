@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from annealbench.formulations.files import publish
+from annealbench.common.files import publish
 
 
 @pytest.fixture

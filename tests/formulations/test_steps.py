@@ -16,12 +16,12 @@ from annealbench.formulations import (
     embed,
     find_embedding,
     hardware_graph,
-    quadratise,
     to_hubo,
     to_qubo,
 )
-from annealbench.formulations.bits import bit_weights
 from annealbench.formulations.evaluate import evaluate
+from annealbench.formulations.qubo import quadratise
+from annealbench.formulations.qubo.bits import bit_weights
 
 
 def assert_decodes_to_the_optima(problem, case):

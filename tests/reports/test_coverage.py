@@ -7,8 +7,8 @@ import pytest
 from annealbench.reports.statistics.medians import bounded_medians
 from annealbench.reports.statistics.ranking import compare
 from annealbench.reports.statistics.scaling import fit_laws
-from annealbench.reports.success import time_to_solution
-from annealbench.tasks.rates import rate_interval
+from annealbench.reports.statistics.success import time_to_solution
+from annealbench.tasks.shared.rates import rate_interval
 
 
 def coverage(low, high, truth):

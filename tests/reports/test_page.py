@@ -11,7 +11,7 @@ from made_up_results import RUN, failed, proven, sampled, sweep, write_store
 from matplotlib.figure import Figure
 from playwright.sync_api import sync_playwright
 
-from annealbench.bench.reporting import evidence, report
+from annealbench.bench.reporting import report, report_input
 from annealbench.reports.page import write_report
 from annealbench.tasks.base import Task
 
@@ -216,7 +216,7 @@ class Illustrated(Task):
 
 def test_a_tasks_errors_do_not_cost_the_report(tmp_path):
     found = replace(
-        evidence([write_store(tmp_path, [proven("a")])]),
+        report_input([write_store(tmp_path, [proven("a")])]),
         task_of=lambda row: Illustrated(),
         details=lambda keys: {key: {"answers": [[0]]} for key in keys},
     )

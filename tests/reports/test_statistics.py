@@ -7,26 +7,26 @@ from hypothesis import strategies as st
 from made_up_results import failed, proven, sampled, write_store
 from scipy import stats
 
-from annealbench.bench.reporting import evidence
+from annealbench.bench.reporting import report_input
 from annealbench.bench.terminal import print_summary
+from annealbench.reports.analysis import Analysis
 from annealbench.reports.findings import alarms, findings, headline
-from annealbench.reports.sections.fine_print import limits
+from annealbench.reports.sections.appendix import limits
 from annealbench.reports.statistics.anytime import anytime_curves, arrivals, time_to_target
 from annealbench.reports.statistics.axes import size_sweeps
 from annealbench.reports.statistics.ranking import performance_profile
 from annealbench.reports.statistics.regression import fit_line
+from annealbench.reports.statistics.success import time_to_solution
 from annealbench.reports.statistics.tuning import tune
-from annealbench.reports.study import Study
-from annealbench.reports.success import time_to_solution
-from annealbench.tasks.rates import rate_interval
+from annealbench.tasks.shared.rates import rate_interval
 
 TEN = range(10)
 
 
 @pytest.fixture
-def study(tmp_path):
+def analysis(tmp_path):
     folders = (tmp_path / str(n) for n in count())
-    return lambda *parts: Study(evidence([write_store(next(folders), chain(*parts))]))
+    return lambda *parts: Analysis(report_input([write_store(next(folders), chain(*parts))]))
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)
@@ -39,15 +39,15 @@ def test_time_to_solution_falls_with_success_to_one_read(reads):
     assert rate_interval(reads // 3, reads) == pytest.approx(expected)
 
 
-def test_repeats_are_pooled(study):
+def test_repeats_are_pooled(analysis):
     repeats = [sampled("a", successes=0, repeat=0), sampled("a", successes=20, repeat=1)]
-    (trial,) = study(repeats).whole.trials.to_dict("records")
+    (trial,) = analysis(repeats).whole.trials.to_dict("records")
     assert trial["rate"] == 0.1
     assert trial["tts_s"] == pytest.approx(0.01 * np.log(0.01) / np.log(0.9))
 
 
-def test_failing_quickly_wins_nothing(study):
-    found = study(
+def test_failing_quickly_wins_nothing(analysis):
+    found = analysis(
         [proven("slow", i, seconds=50) for i in TEN],
         [sampled("hasty", i, successes=0, seconds=1e-6) for i in TEN],
         [failed("broken", i) for i in TEN],
@@ -61,14 +61,14 @@ def test_failing_quickly_wins_nothing(study):
     )
 
 
-def test_time_outs_raise_the_median(study):
+def test_time_outs_raise_the_median(analysis):
     late = [failed("a", i, status="timeout", wall_s=60, timed_out=True) for i in range(4)]
-    found = study(late, [proven("a", i, seconds=i) for i in range(4, 10)])
+    found = analysis(late, [proven("a", i, seconds=i) for i in range(4, 10)])
     assert found.whole.ranking["tts_s"].item() == 8.5
 
 
-def test_modelled_time_is_never_ranked(study):
-    found = study(
+def test_modelled_time_is_never_ranked(analysis):
+    found = analysis(
         [proven("a", i) for i in TEN],
         [sampled("mock", i, 100, 1e-6, timing="modelled") for i in TEN],
     )
@@ -78,8 +78,8 @@ def test_modelled_time_is_never_ranked(study):
     assert any("mock on qubo (emulated)" in sentence for sentence in findings(found))
 
 
-def test_tasks_weigh_the_same(study):
-    found = study(
+def test_tasks_weigh_the_same(analysis):
+    found = analysis(
         [sampled(s, i, 9 * (s == "a" or i < 5), task="big") for s in "ab" for i in TEN],
         [sampled(s, 0, 9 * (s == "b"), task="small") for s in "ab"],
     )
@@ -95,8 +95,8 @@ def test_tasks_weigh_the_same(study):
         ([3] * 5, False, "5 instances cannot show a general lead"),
     ],
 )
-def test_a_win_is_claimed_only_with_evidence(study, seconds, fastest, words):
-    found = study(
+def test_a_win_is_claimed_only_with_evidence(analysis, seconds, fastest, words):
+    found = analysis(
         [proven("a", i) for i in range(len(seconds))],
         [proven("b", i, time) for i, time in enumerate(seconds)],
     )
@@ -104,8 +104,8 @@ def test_a_win_is_claimed_only_with_evidence(study, seconds, fastest, words):
     assert words in findings(found)[0]
 
 
-def test_a_quicker_rival_that_missed_once_is_named(study):
-    found = study(
+def test_a_quicker_rival_that_missed_once_is_named(analysis):
+    found = analysis(
         [proven("a", i) for i in TEN],
         [proven("b", i, seconds=9) for i in TEN],
         [sampled("c", i, 100 * (i > 0)) for i in TEN],
@@ -115,36 +115,36 @@ def test_a_quicker_rival_that_missed_once_is_named(study):
     assert "misses the optimum on 1 of 10 instances" in findings(found)[0]
 
 
-def test_the_best_answer_seen_is_not_called_the_optimum(study):
-    found = study([sampled("a", given_reference=None, given_reference_kind="")])
+def test_the_best_answer_seen_is_not_called_the_optimum(analysis):
+    found = analysis([sampled("a", given_reference=None, given_reference_kind="")])
     assert "optimum" not in headline(found)
     assert "no ground truth" in findings(found)[-1]
 
 
-def test_beating_a_proof_is_an_alarm_and_no_win(study):
-    found = study([proven("a"), sampled("cheat", seconds=1e-6, objective=9)])
+def test_beating_a_proof_is_an_alarm_and_no_win(analysis):
+    found = analysis([proven("a"), sampled("cheat", seconds=1e-6, objective=9)])
     assert found.whole.leader["solver"] == "a"
     assert "beats the proven optimum" in alarms(found)[0]
 
 
-def test_a_solver_is_not_split_by_the_formulations_that_tasks_force_on_it(study):
+def test_a_solver_is_not_split_by_the_formulations_that_tasks_force_on_it(analysis):
     rows = [proven("a", task="x", formulation="native"), proven("a", task="y")]
-    found = study(rows, [proven("b", seconds=9, task=task) for task in "xy"])
+    found = analysis(rows, [proven("b", seconds=9, task=task) for task in "xy"])
     assert list(found.across.ranking["setting"]) == ["a on native or qubo", "b on qubo"]
 
 
-def test_an_exact_solver_that_is_cut_short_does_not_flatten_its_curve(study):
+def test_an_exact_solver_that_is_cut_short_does_not_flatten_its_curve(analysis):
     rows = [
         proven("a", i, 2**n, size=n) if n < 6 else sampled("a", i, 1, 60, reads=1, size=n)
         for n in range(1, 10)
         for i in range(3)
     ]
-    (found,) = study(rows).scalings
+    (found,) = analysis(rows).scalings
     assert found.fits["growth"].item() == pytest.approx(1, rel=0.01)
 
 
-def test_findings_place_a_real_device_guessing_and_the_proof(study):
-    found = study(
+def test_findings_place_a_real_device_guessing_and_the_proof(analysis):
+    found = analysis(
         [sampled("random", i, seconds=0.001) for i in TEN],
         [sampled("device", i, seconds=0.1, host_s=5) for i in TEN],
         [proven("prover", i, seconds=2) for i in TEN],
@@ -156,8 +156,8 @@ def test_findings_place_a_real_device_guessing_and_the_proof(study):
     assert "prover on qubo ranks first: it settles all 10 instances, in a median of 2" in text
 
 
-def test_a_trained_models_accuracy_is_shown_beside_its_baseline(study, capsys):
-    found = study(
+def test_a_trained_models_accuracy_is_shown_beside_its_baseline(analysis, capsys):
+    found = analysis(
         [proven("a", i, test_accuracy=0.8 + i / 10, majority_accuracy=0.6) for i in (0, 1)],
         [proven("b", i, 9, test_accuracy=0.1, majority_accuracy=0.6) for i in (0, 1)],
     )
@@ -166,31 +166,31 @@ def test_a_trained_models_accuracy_is_shown_beside_its_baseline(study, capsys):
     assert "85%" in capsys.readouterr().out
 
 
-def test_a_tasks_long_finding_is_cut_between_sentences(study):
-    found = study([proven("a")])
+def test_a_tasks_long_finding_is_cut_between_sentences(analysis):
+    found = analysis([proven("a")])
     found.task_findings = {"toy": ["Is it? It is, by 1.5 points. " + "More " * 50 + "words."]}
     assert findings(found) == ["Is it? It is, by 1.5 points. See Tasks."]
 
 
 @pytest.mark.parametrize(("busy", "warned"), [(1, False), (5, True)])
-def test_a_busy_machine_is_a_finding_and_any_wait_is_a_limit(study, busy, warned):
-    found = study([proven("a", i, contended=i < busy) for i in TEN])
+def test_a_busy_machine_is_a_finding_and_any_wait_is_a_limit(analysis, busy, warned):
+    found = analysis([proven("a", i, contended=i < busy) for i in TEN])
     assert any("machine was busy: 5 of 10" in text for text in findings(found)) == warned
     assert f"In {busy} of 10 solves the solver had to wait" in str(limits(found).blocks)
 
 
-def test_profile(study):
-    found = study([proven("a", 0, 1), proven("b", 0, 4), proven("b", 1, 2), failed("a", 1)])
+def test_profile(analysis):
+    found = analysis([proven("a", 0, 1), proven("b", 0, 4), proven("b", 1, 2), failed("a", 1)])
     steps = performance_profile(found.whole.trials)[["solver", "slowdown", "share"]]
     assert steps.to_numpy().tolist() == [["a", 1, 0.5], ["b", 1, 0.5], ["b", 4, 1.0]]
 
 
-def test_tuning_reports_on_other_instances(study):
+def test_tuning_reports_on_other_instances(analysis):
     """Each setting is quick on just the instances that the other is slow on."""
     rows = [
         proven("a", i, 1 if i % 2 == k else 100, parameters={"k": k}) for i in TEN for k in (0, 1)
     ]
-    (tuned,) = tune(study(rows).whole.trials).to_dict("records")
+    (tuned,) = tune(analysis(rows).whole.trials).to_dict("records")
     assert (tuned["seen_tts_s"], tuned["tts_s"], tuned["cost_s"]) == pytest.approx(
         (50.5, 100, 1010)
     )
@@ -206,23 +206,23 @@ def test_tuning_reports_on_other_instances(study):
         ([10], lambda n: 2 ** (n / 4), "no claim: effort not tuned"),
     ],
 )
-def test_a_law_needs_the_best_effort_inside_the_grid(study, efforts, law, verdict):
+def test_a_law_needs_the_best_effort_inside_the_grid(analysis, efforts, law, verdict):
     rows = [
         sampled("a", i, 50, law(n) * (1 + i / 9) * (e / 10 + 10 / e), size=n, parameters={"e": e})
         for n in (8, 16, 24, 32, 40)
         for i in range(6)
         for e in efforts
     ]
-    (found,) = study(rows).scalings
+    (found,) = analysis(rows).scalings
     assert found.fits["verdict"].item() == verdict
 
 
-def test_a_layer_width_is_a_size(study):
+def test_a_layer_width_is_a_size(analysis):
     rows = [
         proven("a", size=10 * width + n, task_parameters=f'{{"layers":[3,{width},1],"n":{n}}}')
         for width, n in [(1, 5), (3, 5), (5, 5), (3, 9)]
     ]
-    (sweep,) = size_sweeps(study(rows).rows)
+    (sweep,) = size_sweeps(analysis(rows).rows)
     assert (sweep.axis, sweep.title, list(sweep.sizes.values())) == (
         "layers[1]",
         "toy n=5",
@@ -237,10 +237,10 @@ def test_without_bounds_the_line_is_least_squares():
     assert fit_line(x, 2 * x, x < 0).slope == pytest.approx(2, rel=1e-5)
 
 
-def test_time_to_target_and_anytime_curve(study):
+def test_time_to_target_and_anytime_curve(analysis):
     """A tenth of the reads reach 10, and all reach 11."""
-    found = study([sampled("a")])
-    steps = arrivals(found.rows, found.evidence.details(found.rows["key"]))
+    found = analysis([sampled("a")])
+    steps = arrivals(found.rows, found.report_input.details(found.rows["key"]))
     (targets,) = time_to_target(found.rows, steps, [0, 0.1]).to_dict("records")
     tts = 0.01 * np.log(0.01) / np.log(0.9)
     assert (targets["within_0_s"], targets["within_0.1_s"]) == pytest.approx((tts, 0.01))
@@ -249,18 +249,22 @@ def test_time_to_target_and_anytime_curve(study):
     assert list(curve["seconds"]) == pytest.approx([0.01, tts], rel=0.04)
 
 
-def test_a_log_times_the_answer_without_the_proof(study):
-    rows = study([proven("a", seconds=9, sense="max")]).rows
+def test_a_log_times_the_answer_without_the_proof(analysis):
+    rows = analysis([proven("a", seconds=9, sense="max")]).rows
     steps = arrivals(rows, {rows["key"].item(): {"trace": [[0.5, 7], [2, 10]]}})
     assert steps[["seconds", "distance"]].to_numpy().tolist() == [[0.5, 3], [2, 0], [9, 0]]
 
 
-def test_a_time_shared_among_reads_comes_with_the_whole_batchs(study):
-    batched = findings(study(sampled("a", i, successes=100, seconds=2) for i in TEN))
+def test_a_time_shared_among_reads_comes_with_the_whole_batchs(analysis):
+    batched = findings(analysis(sampled("a", i, successes=100, seconds=2) for i in TEN))
     assert any("whole batch takes a median of 2\xa0s" in sentence for sentence in batched)
-    assert not any("batch" in sentence for sentence in findings(study(proven("a", i) for i in TEN)))
+    assert not any(
+        "batch" in sentence for sentence in findings(analysis(proven("a", i) for i in TEN))
+    )
 
 
-def test_the_headline_does_not_count_untried_instances_as_misses(study):
-    found = study([sampled("a", 0), sampled("a", 1)], (sampled("b", i, successes=0) for i in TEN))
+def test_the_headline_does_not_count_untried_instances_as_misses(analysis):
+    found = analysis(
+        [sampled("a", 0), sampled("a", 1)], (sampled("b", i, successes=0) for i in TEN)
+    )
     assert "on both instances that it was given" in headline(found)

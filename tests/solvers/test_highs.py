@@ -5,7 +5,7 @@ from small_models import assert_proves, constrained_models, ground_states
 
 from annealbench.formulations import Problem
 from annealbench.solvers import Job
-from annealbench.solvers.highs import Highs
+from annealbench.solvers.milp.highs import Highs
 
 
 def solve(model, **terms):

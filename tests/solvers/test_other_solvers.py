@@ -13,9 +13,9 @@ from annealbench.bench.direct import solve
 from annealbench.formulations import Problem, Unsupported
 from annealbench.solvers import Job
 from annealbench.solvers.constrained import ConstrainedAnnealing
-from annealbench.solvers.cpsat import CpSat
-from annealbench.solvers.highs import HighsDirect
-from annealbench.solvers.scip import Scip
+from annealbench.solvers.milp.cpsat import CpSat
+from annealbench.solvers.milp.highs import HighsDirect
+from annealbench.solvers.milp.scip import Scip
 from annealbench.solvers.tabu import Tabu
 
 

@@ -13,8 +13,8 @@ from fractions import Fraction
 import dimod
 import pytest
 
-from annealbench.bench.attempt import Attempt
 from annealbench.bench.direct import GivenModel, direct_attempt, solve
+from annealbench.bench.execute.attempt import Attempt
 
 MODELS = int(os.environ.get("PROOF_MODELS", "60"))
 FIRST = int(os.environ.get("PROOF_SEED", "0"))

@@ -5,8 +5,8 @@ from contextlib import closing
 import numpy as np
 import orjson
 
-from annealbench.bench.provenance import machine
-from annealbench.bench.store import Store, Writer
+from annealbench.bench.execute.sweep import machine
+from annealbench.bench.store.folder import Store, Writer
 
 RUN = machine() | {"title": "Made-up results", "command": "annealbench run"}
 

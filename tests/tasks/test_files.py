@@ -2,8 +2,8 @@ import pytest
 
 from annealbench.tasks.bnn import BNN
 from annealbench.tasks.colouring import Colouring
-from annealbench.tasks.files import read_once
 from annealbench.tasks.qboost import QBoost
+from annealbench.tasks.shared.files import read_once
 
 
 @pytest.mark.parametrize("kind", [BNN, Colouring, QBoost])

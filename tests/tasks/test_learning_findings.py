@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_1samp
 
-from annealbench.tasks.comparison import Difference
 from annealbench.tasks.feature_selection import FeatureSelection
 from annealbench.tasks.qboost import QBoost
 from annealbench.tasks.rbm import BoltzmannMachine
+from annealbench.tasks.shared.comparison import Difference
 
 
 def test_the_interval_is_students_and_widens_for_overlapping_splits():

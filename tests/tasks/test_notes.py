@@ -6,7 +6,7 @@ import json
 import pytest
 import shapely
 
-from annealbench.bench.solve_file import Wishes, solve_file
+from annealbench.bench.cli.solve_file import SolveRequest, solve_file
 from annealbench.tasks.colouring import Colouring
 from annealbench.tasks.file import File
 from annealbench.tasks.readers.maps import map_format
@@ -63,5 +63,5 @@ def test_solve_colours_a_map_that_is_named_json(tmp_path):
         for x in range(3)
     ]
     (path := tmp_path / "m.json").write_text(json.dumps({"features": features}))
-    row = solve_file(Wishes(path))
+    row = solve_file(SolveRequest(path))
     assert (row["status"], row["objective"]) == ("optimal", 2)

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import PositiveFloat
 
 from .... import formulations
-from ....formulations.errors import InputError, Unsupported
+from ....common.errors import InputError, Unsupported
 from ....formulations.evaluate import evaluate
 from ....formulations.problem import Model, Problem, Samples
 from ...base import Job, Result

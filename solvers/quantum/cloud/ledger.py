@@ -16,8 +16,8 @@ from uuid import uuid4
 import orjson
 from pydantic import ConfigDict, NonNegativeFloat, TypeAdapter, ValidationError, with_config
 
-from ....formulations.errors import InputError
-from ....formulations.files import publish
+from ....common.errors import InputError
+from ....common.files import publish
 
 
 class OverBudget(InputError):

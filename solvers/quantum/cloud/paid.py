@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import dimod
 
-from ....formulations.errors import InputError
+from ....common.errors import InputError
 from ....formulations.problem import Problem
 from ...base import Account, Job, Solver
 from .ledger import DamagedLedger, Entry, Kind, Ledger
@@ -22,7 +22,7 @@ from .token import NO_TOKEN, ocean_settings, surely_absent
 if TYPE_CHECKING:
     from dwave.cloud.computation import Future
 
-    from .service import Courier
+    from .service import Submitter
 
 QUEUE_S = 600.0
 """How long past the time limit a solve waits for the service."""
@@ -77,12 +77,12 @@ class Paid(Solver):
 
         An error carries the columns of what was bought before it, as its `facts`.
         """
-        from .service import Courier, scrubbed
+        from .service import Submitter, scrubbed
 
         account, solver = _account(job), self.sampler().solver
         ledger, started = _ledger(account.folder), time.monotonic()
         ledger.check(self.kind, self._unpaid(orders, account), account.budget)
-        courier = Courier(solver.client, ledger, started + job.time_limit + QUEUE_S)
+        submitter = Submitter(solver.client, ledger, started + job.time_limit + QUEUE_S)
         futures, resumed = [], 0
         charges: dict[str | None, float] = {}
 
@@ -98,9 +98,9 @@ class Paid(Solver):
         for key, order in zip(_keys(orders, account), orders, strict=True):
             try:
                 with scrubbed():
-                    entry, future, earlier = self._place(key, order, courier, account)
+                    entry, future, earlier = self._place(key, order, submitter, account)
                     resumed += earlier
-                    futures.append(courier.collect(entry, future))
+                    futures.append(submitter.collect(entry, future))
                     charges[entry.problem_id] = order.charge(futures[-1])
                     ledger.amend(entry, seconds=charges[entry.problem_id])
             except Exception as error:
@@ -117,15 +117,15 @@ class Paid(Solver):
         }
 
     def _place(
-        self, key: str, order: Order, courier: Courier, account: Account
+        self, key: str, order: Order, submitter: Submitter, account: Account
     ) -> tuple[Entry, Future | None, bool]:
         """Get the problem to Leap, and say whether an earlier run had done so."""
-        ledger = courier.ledger
+        ledger = submitter.ledger
         while True:
             if new := ledger.reserve(key, self.kind, MARGIN * order.seconds, account.budget):
-                return *courier.submit(new, order.send), False
+                return *submitter.submit(new, order.send), False
             if old := ledger.open_entry(key):
-                if entry := old if old.problem_id else courier.find(old, old.reserved_at):
+                if entry := old if old.problem_id else submitter.find(old, old.reserved_at):
                     return entry, None, True
                 ledger.amend(old, closed=True)  # it stays on the bill, as nothing proves it free
 

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 from pydantic import model_validator
 
-from ....formulations.errors import Unsupported
+from ....common.errors import Unsupported
 from ....formulations.problem import Samples
 from ...base import Job
 from ..annealer import Annealer, Outcome, Programming, Readout

@@ -12,7 +12,7 @@ from dwave.cloud.api import Problems
 from dwave.cloud.api.exceptions import ResourceAuthenticationError
 from dwave.cloud.computation import Future
 
-from ....formulations.errors import InputError, Unsupported
+from ....common.errors import InputError, Unsupported
 from .ledger import Entry, Ledger
 from .token import ocean_settings, without_token
 
@@ -89,7 +89,7 @@ def look_up(client: Any, label: str) -> Any:
 
 
 @dataclass
-class Courier:
+class Submitter:
     """Gets one problem answered. Whatever may have been charged for is never sent again unasked."""
 
     client: Any

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ....formulations.errors import InputError
+from ....common.errors import InputError
 
 NO_TOKEN = "needs a Leap token: run `dwave setup --auth`, or set DWAVE_API_TOKEN"
 

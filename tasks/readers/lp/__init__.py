@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ...files import Source
-from ..programme import ABSENT, Domains, Programme, Terms
+from ...shared.files import Source
+from ..programme import ABSENT, Domains, Programme, TermTable
 from ..source import Instance
 from . import statements
 from .sections import COMMENT, LISTS, SENSE, outline
@@ -37,7 +37,7 @@ def read_lp(source: Source) -> list[Instance]:
             listed = binaries if section.kind == "binaries" else integers
             listed[statements.variables(tokens)] = True
     lower[binaries], upper[binaries] = lower[binaries].clip(min=0), upper[binaries].clip(max=1)
-    rows, whole = Terms.of(*groups), integers | binaries
+    rows, whole = TermTable.of(*groups), integers | binaries
     least, most = np.concatenate(limits, axis=1)
 
     used = bounded.copy()

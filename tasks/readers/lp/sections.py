@@ -5,7 +5,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...files import Source
+from ...shared.files import Source
 
 COMMENT = re.compile(r"\\(?:\*[^\\\n]*\n[^\\]*\*\\|[^\n]*)")
 """To the end of the line, or a `\\* … *\\` over several lines with no other backslash in it."""

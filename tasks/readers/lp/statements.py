@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..programme import ABSENT, Terms
+from ..programme import ABSENT, TermTable
 from ..source import MAX_COEFFICIENT, not_a_coefficient
 from .tokens import Tokens
 
@@ -48,13 +48,13 @@ class Limits(NamedTuple):
     most: np.ndarray
 
 
-def objective(tokens: Tokens) -> Terms:
+def objective(tokens: Tokens) -> TermTable:
     """Terms name their variables by the ids of their tokens."""
     hints = [*UNFINISHED, ("", "+, - or Subject To")]
     return _terms(tokens, _parts(tokens, OBJECTIVE, f"l?{OBJECTIVE_SUM}", hints))
 
 
-def rows(tokens: Tokens) -> tuple[Terms, Limits]:
+def rows(tokens: Tokens) -> tuple[TermTable, Limits]:
     hints = [*UNFINISHED, ("r", "a number"), ("", "+, -, <=, = or >=")]
     edges = _parts(tokens, ROW, f"l?(?:{LEADING})?{ROW_SUM}", hints)
     starts = edges[1:, LABEL]
@@ -103,7 +103,7 @@ def _fault(tokens: Tokens, what: str, at: int) -> Exception:
     return tokens.expected(what, at)
 
 
-def _terms(tokens: Tokens, edges: np.ndarray) -> Terms:
+def _terms(tokens: Tokens, edges: np.ndarray) -> TermTable:
     ids, values, size = tokens.ids, tokens.values, len(tokens.ids)
     marks = np.bincount(edges[:, BODY], minlength=size)
     row = np.cumsum(marks) - 1
@@ -128,7 +128,7 @@ def _terms(tokens: Tokens, edges: np.ndarray) -> Terms:
     opened, closed = np.flatnonzero(tokens.are("bB")), np.flatnonzero(tokens.are("]"))
     factors = values[opened] * np.where(tokens.are("/")[closed + 1], 0.5, 1)
     value[j != ABSENT] *= factors[np.searchsorted(closed, heads[j != ABSENT])]
-    return Terms.of((row[heads], i, j, value))
+    return TermTable.of((row[heads], i, j, value))
 
 
 def _refuse_glued_exponents(tokens: Tokens, constant: np.ndarray) -> None:

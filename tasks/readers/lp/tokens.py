@@ -13,7 +13,7 @@ from itertools import chain
 
 import numpy as np
 
-from ...files import Source
+from ...shared.files import Source
 from .sections import Outline
 from .words import NEWLINE, NOT_FINITE, SIGNED_NUMBER, Words
 

@@ -11,7 +11,7 @@ from itertools import chain, count, filterfalse
 
 import numpy as np
 
-from ...files import Source
+from ...shared.files import Source
 from .sections import LISTS, Outline
 
 NEWLINE = "\0"

@@ -10,7 +10,7 @@ from leap import DROP, TOKEN
 from leap_solvers import annealer, decode_ising, described
 
 from annealbench.bench import direct
-from annealbench.bench.budget import scratch_store
+from annealbench.bench.execute.budget import scratch_store
 from annealbench.formulations import InputError, Problem, Unsupported, embed, find_embedding
 from annealbench.solvers.base import Account, Job
 from annealbench.solvers.quantum.cloud import paid

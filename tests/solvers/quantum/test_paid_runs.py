@@ -12,8 +12,8 @@ from leap import TOKEN
 from leap_solvers import annealer
 
 import annealbench
-from annealbench.bench.config import parse
-from annealbench.bench.grid import plan
+from annealbench.bench.plan.grid import plan
+from annealbench.bench.plan.overrides import parse
 from annealbench.formulations import InputError
 from annealbench.tasks.base import IterativeTask
 

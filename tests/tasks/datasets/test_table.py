@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annealbench.formulations import InputError
-from annealbench.tasks import files
 from annealbench.tasks.datasets.table import read_rows, read_table, split, two_classes
+from annealbench.tasks.shared import files
 
 CLEAN = "size,colour,is ill\n1.5,red,yes\n2,,no\n,blue,yes\n1200,red,no\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")

@@ -1,0 +1,1 @@
+"""The `annealbench` command: its subcommands, and what they print."""

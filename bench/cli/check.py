@@ -1,0 +1,124 @@
+"""`annealbench check`: does a user's task or solver keep its side of the interface?"""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import dimod
+import numpy as np
+import pandas as pd
+
+from ...tasks.base import IterativeTask, Reference, Task
+from .. import terminal
+from ..execute.sweep import run_cells
+from ..plan.catalogue import catalogue
+from ..plan.grid import plan
+from ..plan.identity import stored_class
+from ..plan.options import NO_BUDGET
+from ..plan.overrides import parse
+from ..plan.plugins import import_class
+from ..store.columns import ANSWERED
+from ..store.folder import Store
+from ..store.loading import load_results
+
+Verdict = tuple[str, str]
+"""What was checked, and what is wrong with it, if anything."""
+
+REPEATABLE = ["objective", "mean_objective", "energy", "best_reads"]
+
+
+def check(name: str, parameters: Sequence[str], config_dirs: Sequence[Path]) -> bool:
+    kind = import_class(name) if {".", ":"} & set(name) else None
+    is_task = isinstance(kind, type) and issubclass(kind, Task)
+    role = "task" if is_task or name in catalogue("task", config_dirs) else "solver"
+    overrides = [f"{role}={name}", *(f"{role}.{p.removeprefix(f'{role}.')}" for p in parameters)]
+
+    def run(**keys: Any) -> pd.DataFrame:
+        """Each call has a fresh process and store, and no budget."""
+        quiet = {"workers": 1, "time_limit": 10, "budget": NO_BUDGET}
+        grid = plan(parse(overrides, quiet | keys, config_dirs))
+        with tempfile.TemporaryDirectory() as scratch:
+            run_cells(grid.cells, Store(scratch, create=True), grid.options, {})
+            return load_results(scratch)
+
+    passed = True
+    for subject, fault in (_check_task if role == "task" else _check_solver)(run):
+        line = f"FAILED  {subject}: {fault}" if fault else f"ok      {subject}"
+        terminal.out.print(line, soft_wrap=True)
+        passed &= not fault
+    return passed
+
+
+def _fault(row: pd.Series) -> str:
+    return "" if row["status"] in ANSWERED else f"{row['status']}: {row['message']}"
+
+
+def _differs(first: pd.DataFrame, second: pd.DataFrame) -> str:
+    same = first[REPEATABLE].equals(second[REPEATABLE])
+    return "" if same else "two runs with one seed gave different results"
+
+
+def _check_solver(run: Any) -> Iterator[Verdict]:
+    probes = {"name": Probe, "case": list(SMALL_CASES)}
+    rows = run(task=probes)
+    for _, row in rows.iterrows():
+        unsolved = "" if row["feasible"] else f"no feasible answer ({row['status']})"
+        yield f"a model with {row['task.case']}", _fault(row) or unsolved
+    if rows["feasible"].any():
+        yield "the same seed gives the same samples", _differs(rows, run(task=probes))
+    large = run(task=Probe(case="large"), time_limit=0.5, reference_limit=0).iloc[0]
+    declined = large["status"] in ("skipped", "not_embeddable", "timeout")
+    overran = "it had to be killed" if large["stage"] == "solve" and large["timed_out"] else ""
+    yield "it keeps to a time limit", overran or ("" if declined else _fault(large))
+
+
+def _check_task(run: Any) -> Iterator[Verdict]:
+    guesses = run(solver="random", reference_limit=0)
+    fault = next(filter(None, (_fault(row) for _, row in guesses.iterrows())), "")
+    yield "it builds, and scores any answer", fault
+    if fault:
+        return
+    yield (
+        "the same seed gives the same instance",
+        _differs(guesses, run(solver="random", reference_limit=0)),
+    )
+    if issubclass(stored_class("task", guesses["task_class"].iloc[0]), IterativeTask):
+        return
+
+    rows = run(solver=[{"name": "highs", "formulation": "qcbo"}, "sa", "random"])
+    alarms = rows.loc[rows["status"] == "error", "message"]
+    yield "no answer contradicts the ground truth", alarms.iloc[0] if len(alarms) else ""
+    for _, row in rows[rows["status"] == "optimal"].iterrows():
+        objective = row["energy"] if row["sense"] == "min" else -row["energy"]
+        agrees = abs(objective - row["objective"]) <= 1e-9 * max(1, abs(objective))
+        mismatch = f"the model gives {objective:g}, but score() gives {row['objective']:g}"
+        yield "the model and score() agree on the optimum", "" if agrees else mismatch
+
+
+Case = Literal["bits", "spins", "an offset", "odd labels", "no couplers", "no variables", "large"]
+SMALL_CASES = get_args(Case)[:-1]
+
+
+class Probe(Task):
+    """Small models that catch the usual mistakes in a solver."""
+
+    case: Case
+
+    def build(self) -> dimod.BinaryQuadraticModel:
+        size = {"large": 200, "no variables": 0}.get(self.case, 6)
+        rng = np.random.default_rng(self.seed)
+        couplings = np.triu(rng.integers(-9, 10, (size, size)), 1) * (self.case != "no couplers")
+        vartype = dimod.SPIN if self.case == "spins" else dimod.BINARY
+        model = dimod.BinaryQuadraticModel(rng.integers(-9, 10, size), couplings, 0, vartype)
+        if self.case == "an offset":
+            model.offset = 1000
+        if self.case == "odd labels":
+            model.relabel_variables(dict(enumerate([5, "a b", ("x", 1), -1, "0", 0])))
+        return model
+
+    def reference(self) -> Reference | None:
+        if self.case == "large":
+            return None
+        energies = dimod.ExactSolver().sample(self.model).record.energy
+        return Reference(min(energies, default=0.0), "proven")

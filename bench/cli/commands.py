@@ -1,0 +1,216 @@
+"""The `annealbench` command. Each subcommand imports what it needs, so that help is instant."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ... import __version__
+from ...common.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+ConfigDirs = Annotated[
+    list[Path] | None,
+    Option("--config-dir", help="A folder with your own experiment/, task/ or solver/ files."),
+]
+Stores = Annotated[list[Path], Argument(metavar="DIR...", help="Folders that `run` wrote.")]
+
+
+@app.callback(invoke_without_command=True)
+def about(version: Annotated[bool, Option("--version", help="Print the version.")] = False) -> None:
+    """Does a quantum annealer beat a good classical solver on this problem?"""
+    if version:
+        print(f"annealbench {__version__}")
+        raise typer.Exit
+
+
+@app.command()
+def run(
+    overrides: Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...")] = None,
+    multirun: Annotated[
+        bool, Option("--multirun", "-m", help="Optional: a,b,c is a sweep either way.")
+    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Count the cells and stop.")] = False,
+    retry: Annotated[bool, Option("--retry", help="Also rerun the cells that failed.")] = False,
+    config_dir: ConfigDirs = None,
+) -> None:
+    """Run an experiment, or what is missing of it, and write its report.
+
+    \b
+    annealbench run                                  the experiment bnn_adult
+    annealbench run task=maxcut solver=sa,neal out=runs/a
+    annealbench run task=bnn task.samples=4,15,50 solver=highs formulation=qcbo,qubo
+
+    \b
+    Keys: experiment, task, task.*, solver, solver.*, formulation, formulation.*,
+    repeats, seed, time_limit, memory_limit, threads, workers, out, budget.*,
+    setup_limit, reference_limit, report, shards, hydra/launcher.
+    """
+    from ..api import execute
+    from ..plan.grid import plan
+    from ..plan.overrides import parse
+    from ..store.columns import FAULTY
+
+    flags = {name: True for name, given in (("dry_run", dry_run), ("retry", retry)) if given}
+    request = parse(overrides or [], flags, config_dir or [])
+    grid = plan(request)
+    rows = execute(request, grid, sys.argv[1:])
+    if not grid.options.dry_run and rows["status"].isin(FAULTY).any():
+        raise typer.Exit(1)
+
+
+@app.command()
+def solve(
+    file: Annotated[Path, Argument(metavar="FILE", help="It may be compressed: .gz or .xz.")],
+    parameters: Annotated[list[str] | None, Argument(metavar="[PARAMETER=VALUE]...")] = None,
+    solver: Annotated[str | None, Option(help="By default, chosen from the model.")] = None,
+    format: Annotated[str | None, Option(help="By default, the name and content tell.")] = None,
+    instance: Annotated[int | None, Option(help="Which problem of the file, from 1.")] = None,
+    sense: Annotated[str | None, Option(help="min or max, where the file does not say.")] = None,
+    colours: Annotated[int | None, Option(help="Colour the graph or map with so many.")] = None,
+    best_known: Annotated[float | None, Option(help="A value to compare the answer with.")] = None,
+    time_limit: Annotated[
+        float | None, Option(metavar="SECONDS", help="Annealers use all of it. By default 60.")
+    ] = None,
+    threads: int = 1,
+    seed: int = 0,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    output: Annotated[Path | None, Option("--output", "-o", help="Save it as FILE.json.")] = None,
+) -> None:
+    """Solve one instance file.
+
+    \b
+    annealbench solve G1 --time-limit 3
+    annealbench solve bqp250.txt --instance 4 --json
+    annealbench solve model.lp --solver sa num_reads=1000 formulation.penalty=50
+
+    \b
+    Formats: rudy (Gset), orlib, biqmac, qoblib, qbsolv, qplib, lp, bqm, cqm,
+    csv and npy (a matrix); col, geojson and csv (with --colours) for colouring.
+    """
+    import atexit
+    import gc
+
+    # Sweeping the libraries' objects as they load, and again on exit, is a fifth of a small solve.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    from ..store.columns import FAULTY
+    from .solve_file import SolveRequest, solve_file
+    from .solve_output import answer, check_output
+
+    if output:
+        check_output(output, file)
+    limits = {"time_limit": time_limit, "threads": threads, "seed": seed}
+    request = SolveRequest(
+        file, solver, format, instance, sense, colours, best_known, parameters or [], limits
+    )
+    if answer(lambda: solve_file(request), as_json, output) in FAULTY:
+        raise typer.Exit(1)
+
+
+@app.command()
+def report(folders: Stores) -> None:
+    """Write report.html on these results into the first folder."""
+    from .. import reporting
+
+    print(f"Report: {reporting.report(*folders)}")
+
+
+@app.command()
+def export(
+    folders: Stores,
+    output: Annotated[Path, Option("--output", "-o", help="FILE.csv or FILE.parquet")],
+) -> None:
+    """Save the results table, one row per cell."""
+    from ..store.export import export as write
+
+    print(f"{write(folders, output):,} rows: {output}")
+
+
+@app.command()
+def reproduce(
+    items: Annotated[list[str] | None, Argument(metavar="[ITEM]...")] = None,
+    out: Annotated[Path, Option(metavar="DIR", help="The store.")] = Path("runs/reproduce"),
+    quick: Annotated[bool, Option("--quick", help="Fewer draws, and no large networks.")] = False,
+    qpu_budget: Annotated[
+        float, Option(metavar="SECONDS", help="Use the real QPU, for at most this much in all.")
+    ] = 0,
+    hybrid_budget: Annotated[
+        float, Option(metavar="SECONDS", help="Likewise for the hybrid CQM solver.")
+    ] = 0,
+) -> None:
+    """Reproduce the figures and tables of the thesis and the slides, with a verdict on each.
+
+    \b
+    annealbench reproduce --quick
+    annealbench reproduce fig6.21 table6.1 canada
+
+    \b
+    Items: thesis, slides; sec3.1, sec3.2, fig4.3, fig5.1 to fig5.3, fig6.3 to fig6.21,
+    table6.1 to table6.3; xnor, exactly_one, canada, india, qboost, boltzmann, rbm,
+    feature_selection. Nothing is sent to D-Wave without a budget.
+    """
+    from .reproduce import reproduce as succeeds
+
+    if not succeeds(items or [], out, quick, qpu_budget, hybrid_budget, sys.argv[1:]):
+        raise typer.Exit(1)
+
+
+@app.command("list")
+def list_(
+    name: Annotated[str | None, Argument(help="A task or solver, to see its parameters.")] = None,
+    config_dir: ConfigDirs = None,
+) -> None:
+    """Show the tasks, solvers and experiments, and why one is unavailable."""
+    from . import listing
+
+    folders = config_dir or []
+    print(listing.parameters(name, folders) if name else listing.overview(folders))
+
+
+@app.command()
+def check(
+    name: Annotated[str, Argument(help="An import path such as module.Class, or a name.")],
+    parameters: Annotated[list[str] | None, Argument(metavar="[PARAMETER=VALUE]...")] = None,
+    config_dir: ConfigDirs = None,
+) -> None:
+    """Test that your own task, solver or dimod sampler behaves as the harness expects."""
+    from .check import check as passes
+
+    if not passes(name, parameters or [], config_dir or []):
+        raise typer.Exit(1)
+
+
+@app.command()
+def replay(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    key: Annotated[str, Argument(help="A row's key, or its start.")],
+) -> None:
+    """Run one stored cell again and compare, leaving the store as it is."""
+    from ..replay import replay_and_compare
+
+    if not replay_and_compare(folder, key):
+        raise typer.Exit(1)
+
+
+def main() -> None:
+    try:
+        app(prog_name="annealbench")
+    except InputError as error:
+        _fail(error, 2)
+    except OSError as error:
+        _fail(error, 1)
+
+
+def _fail(error: Exception, status: int) -> None:
+    print(f"Error: {str(error).strip() or type(error).__name__}", file=sys.stderr)
+    sys.exit(status)

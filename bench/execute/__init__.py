@@ -1,0 +1,1 @@
+"""Running cells: worker processes, one attempt, and the verification of its answers."""

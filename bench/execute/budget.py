@@ -1,0 +1,128 @@
+"""What a run would be charged, shown and checked before anything is sent.
+
+The paid solvers' ledger enforces the budget again for every problem.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ...common.errors import InputError
+from ...solvers.quantum.cloud.ledger import DamagedLedger, Ledger
+from ...tasks.base import IterativeTask
+from .. import terminal
+from ..plan.cell import Cell
+from ..plan.options import Options
+from ..store.folder import MARKER, Row, Store
+from . import stages
+from .attempt import Attempt
+from .pool import for_each, worker_count
+from .sweep import START_S
+from .worker import Stopped, Worker
+
+
+def check_run(cells: Sequence[Cell], options: Options, store: Path) -> None:
+    """Build and embed each paid cell, to learn its cost. The embeddings stay in `store`."""
+    paid = [
+        cell
+        for cell in cells
+        if cell.solver.plugin.paid and not (cell.solver.missing or cell.task.missing)
+    ]
+    if not paid:
+        return
+    bought = _paid_rows(store)
+    terminal.log.print(f"Estimating the cost of {len(paid):,} cell(s)")
+    costs: list[dict[str, float]] = []
+    devices: set[tuple[str, str]] = set()
+    unformed: set[tuple] = set()
+
+    def estimate(worker: Worker, cell: Cell) -> None:
+        form = cell.task.identity, cell.formulation, cell.limits, cell.solver.identity
+        if form not in unformed:
+            cost = device = None
+            with suppress(Stopped):
+                limit = options.setup_limit + START_S
+                cost, device = worker.call(
+                    cell.limits, limit, _cost_in_worker, cell, options, store
+                )
+            if cost is None:
+                unformed.add(form)
+            else:
+                costs.append(cost)
+            if device and getattr(cell.solver.plugin, "system", None) is None:
+                devices.add((cell.solver.name, device))
+
+    for_each(paid, worker_count(paid, options), estimate)
+    totals: dict[str, float] = defaultdict(float)
+    for kind, seconds in (item for cost in costs for item in cost.items()):
+        totals[kind] += seconds
+    if len(costs) < len(paid):
+        terminal.log.print(f"{len(paid) - len(costs):,} of them cannot be built, embedded or sent")
+    for solver, device in sorted(devices):
+        earlier = {row["device"] for row in bought if row["solver"] == solver} - {device}
+        terminal.log.print(f"Solver {solver} runs on {device}.")
+        if earlier:
+            terminal.log.print(f"Its rows from {', '.join(sorted(earlier))} are reported apart.")
+    _show_and_check(totals, paid, options, store)
+
+
+def check_attempt(attempt: Attempt) -> None:
+    """The same for one solve in this process."""
+    if attempt.store:
+        cost = attempt.cell.solver.plugin.cost(attempt.formulate(), attempt.job())
+        _show_and_check(cost, [attempt.cell], attempt.options, attempt.store)
+
+
+def scratch_store() -> Path:
+    """For work that has no store. It lasts as long as this process, and so does its ledger."""
+    return Path(_scratch().name)
+
+
+@cache
+def _scratch() -> TemporaryDirectory:
+    return TemporaryDirectory(prefix="annealbench-")
+
+
+def _paid_rows(store: Path) -> list[Row]:
+    """They also show whether the ledger has lost its last entries, which it cannot know itself."""
+    rows = Store(store).rows() if (store / MARKER).exists() else []
+    paid = [row for row in rows if row.keys() >= {"device", "problem_ids", "resumed_problems"}]
+    known = Ledger(store / "cloud").problem_ids()
+    if unknown := {each for row in paid for each in row["problem_ids"]} - known:
+        raise DamagedLedger(
+            store / "cloud", f"lacks {len(unknown):,} problem(s) that were paid for"
+        )
+    return paid
+
+
+def _cost_in_worker(
+    cell: Cell, options: Options, store: Path
+) -> tuple[dict[str, float] | None, str | None]:
+    attempt = stages.attempt_in_worker(cell, options, store)
+    try:
+        cost = cell.solver.plugin.cost(attempt.formulate(), attempt.job())
+        return cost, attempt.row.get("device")
+    except (InputError, ConnectionError):
+        raise
+    except Exception:  # the cell meets the same fault when it runs, and records it
+        return None, None
+
+
+def _show_and_check(
+    totals: Mapping[str, float], cells: Sequence[Cell], options: Options, store: Path
+) -> None:
+    ledger, budget = Ledger(store / "cloud"), options.budget.model_dump()
+    for kind, seconds in totals.items():
+        terminal.log.print(
+            f"Estimate: {seconds:.3g} s of {kind} time. "
+            f"Spent so far: {ledger.spent(kind):.3g} s of budget.{kind}={budget[kind]:g}."
+        )
+    if any(isinstance(cell.task.plugin, IterativeTask) for cell in cells):
+        terminal.log.print(
+            "This counts one call for a task that makes many. They stop when the budget is spent."
+        )
+    for kind, seconds in totals.items():
+        ledger.check(kind, seconds, budget)

@@ -1,0 +1,144 @@
+"""An instance in each of its forms, every one made once."""
+
+import time
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import dimod
+import networkx as nx
+import numpy as np
+import orjson
+
+from ... import formulations
+from ...common.files import publish
+from ...formulations.formulation import Formulation
+from ...formulations.problem import Model, OwnMethods, Problem
+from ...tasks.base import Task
+from ..plan.identity import digest, model_digest
+from ..store.folder import encode, read_record
+
+
+class ModelCache:
+    def __init__(self, task: Task, store: Path | None = None, setup_limit: float = 600.0) -> None:
+        self.task = task
+        self._store = store
+        self._setup_limit = setup_limit
+        self._qubos: dict[Formulation, Problem] = {}
+        self._latest: dict[tuple[Formulation, nx.Graph | None], Problem] = {}
+        self._embeddings: dict[str, dict[str, Any]] = {}
+
+    @cached_property
+    def _stated(self) -> tuple[Model, float]:
+        started = time.perf_counter()
+        model = self.task.model
+        if not isinstance(model, Model):
+            raise TypeError(f"build() must return a dimod BQM or CQM, not {type(model).__name__}")
+        return model, time.perf_counter() - started
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return model_digest(self._stated[0])
+
+    def problem(self, formulation: Formulation, hardware: nx.Graph | None = None) -> Problem:
+        if formulation.name == "native":
+            task = self.task
+            return Problem(
+                OwnMethods(task.solve_exactly, task.solve_classically, task.baseline_name)
+            )
+        if (formulation, hardware) not in self._latest:
+            model, seconds = self._stated
+            problem = self.formulate(model, formulation, hardware, self._qubos)
+            seconds += problem.facts["build_s"]
+            facts = problem.facts | {"build_s": seconds}
+            if self._store:
+                facts["model_digest"] = self._fingerprint
+            self._latest = {(formulation, hardware): replace(problem, facts=facts)}
+        return self._latest[formulation, hardware]
+
+    def formulate(
+        self,
+        model: Model,
+        formulation: Formulation,
+        hardware: nx.Graph | None,
+        qubos: dict[Formulation, Problem],
+    ) -> Problem:
+        """Any model of this task in the given form. `qubos` caches that model's QUBOs."""
+        if formulation.name == "qcbo":
+            if isinstance(model, dimod.BinaryQuadraticModel):
+                model = dimod.ConstrainedQuadraticModel.from_bqm(model)
+            sizes = {"variables": len(model.variables), "constraints": len(model.constraints)}
+            return Problem(model, facts=sizes | {"build_s": 0.0})
+
+        logical = Formulation(penalty=formulation.penalty, reduction=formulation.reduction)
+        if logical not in qubos:
+            qubos[logical] = self._qubo(model, logical)
+        if formulation.name == "qubo":
+            return qubos[logical]
+        hardware = hardware or formulations.hardware_graph(
+            formulation.topology, formulation.topology_size
+        )
+        return qubos[logical].then(self._embedded(qubos[logical].model, formulation, hardware))
+
+    def _qubo(self, model: Model, formulation: Formulation) -> Problem:
+        to_qubo = formulations.to_qubo  # imported before the clock starts
+        started = time.perf_counter()
+        own = self.task.with_penalty(formulation.penalty) if formulation.penalty else None
+        qubo = own or to_qubo(
+            model, formulation.penalty, self.task.penalty(), formulation.reduction
+        )
+        facts = {
+            "variables": qubo.model.num_variables,
+            "couplers": qubo.model.num_interactions,
+            "build_s": time.perf_counter() - started,
+        }
+        return replace(qubo, facts=qubo.facts | facts)
+
+    def _embedded(
+        self, qubo: dimod.BinaryQuadraticModel, formulation: Formulation, hardware: nx.Graph
+    ) -> Problem:
+        found = self.embedding(qubo, formulation.embedder, hardware)
+        chains = dict(zip(qubo.variables, found["chains"], strict=True))
+        embedded = formulations.embed(
+            qubo, chains, hardware, formulation.chain_strength, formulation.chain_scale
+        )
+        facts = {"embed_s": found["seconds"], "topology": hardware.graph.get("family")}
+        return replace(embedded, facts=embedded.facts | facts)
+
+    def embedding(
+        self, qubo: dimod.BinaryQuadraticModel, embedder: Any, hardware: nx.Graph
+    ) -> dict[str, Any]:
+        """The first embedding that any process stores for these two graphs serves all solvers."""
+
+        def find() -> dict[str, Any]:
+            started = time.perf_counter()
+            if embedder == "task":
+                chains = self.task.embedding(hardware)
+            else:
+                chains = formulations.find_embedding(
+                    qubo, hardware, embedder, self._setup_limit / 2
+                )
+            seconds = time.perf_counter() - started
+            return {"chains": [chains[v] for v in qubo.variables], "seconds": seconds}
+
+        _, (rows, columns, _), _ = qubo.to_numpy_vectors(list(qubo.variables), sort_indices=True)
+        qubit_names = [int(v) if v in hardware else -1 for v in qubo.variables]
+        edges = np.array([rows, columns])
+        key = digest(qubit_names, edges, _graph_digest(hardware), embedder)
+        if key not in self._embeddings:
+            if self._store is None or embedder == "task":
+                self._embeddings[key] = find()
+            else:
+                path = self._store / "embeddings" / f"{key}.json"
+                if read_record(path, ("chains", "seconds")) is None:
+                    found = encode(find())
+                    if not publish(path, found) and read_record(path, ("chains",)) is None:
+                        path.write_bytes(found)  # the stored one is damaged
+                self._embeddings[key] = orjson.loads(path.read_bytes())
+        return self._embeddings[key]
+
+
+@lru_cache(maxsize=8)
+def _graph_digest(hardware: nx.Graph) -> str:
+    return digest(sorted(hardware), sorted(map(sorted, hardware.edges)))

@@ -1,0 +1,31 @@
+"""What runs inside a worker. The latest instance stays built between calls."""
+
+from pathlib import Path
+
+from ..plan.cell import Cell
+from ..plan.options import Options
+from ..store.columns import Row
+from .attempt import Attempt
+from .models import ModelCache
+from .reference import find_reference
+from .worker import announce
+
+_latest: dict[str, ModelCache] = {}
+
+
+def attempt_in_worker(cell: Cell, options: Options, store: Path) -> Attempt:
+    if cell.task.identity not in _latest:
+        _latest.clear()
+        _latest[cell.task.identity] = ModelCache(cell.task.plugin, store, options.setup_limit)
+    return Attempt(cell, _latest[cell.task.identity], options, store, announce)
+
+
+def run_cell(cell: Cell, options: Options, store: Path) -> tuple[Row, Row]:
+    return attempt_in_worker(cell, options, store).recorded()
+
+
+def search_reference(cell: Cell, options: Options, store: Path) -> Row:
+    try:
+        return find_reference(cell, attempt_in_worker(cell, options, store).models, options)
+    except Exception as error:  # the cells still run, against the best that any of them finds
+        return {"reference_note": f"{type(error).__name__}: {error}"[:500]}

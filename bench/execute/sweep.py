@@ -1,0 +1,146 @@
+"""Running the cells that a store lacks, and storing one row for each, whatever happens."""
+
+import os
+import platform
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import Lock
+
+import psutil
+
+from ... import __version__
+from ...solvers.base import Solver
+from ..plan.cell import Cell
+from ..plan.code_version import library_version
+from ..plan.options import Options
+from ..store.columns import ANSWERED, Row
+from ..store.folder import Store, Writer
+from . import stages
+from .pool import for_each, worker_count
+from .worker import Stopped, Worker
+
+START_S = 30.0
+"""Allowed for a fresh worker's imports and compilation."""
+
+
+def missing_cells(cells: Sequence[Cell], store: Store, retry: bool) -> list[Cell]:
+    """A cell also runs again once its solver is available, or if another version ran it last."""
+    done, unavailable = set(), set()
+    latest: dict[str, tuple[float, str]] = {}
+    for row in store.rows():
+        if row.get("stage") == "availability":
+            unavailable.add(row["key"])
+            continue
+        attempt = row["finished"], row["key"]
+        latest[row["cell"]] = max(attempt, latest.get(row["cell"], attempt))
+        if not retry or row["status"] in ANSWERED:
+            done.add(row["key"])
+    done &= {key for _, key in latest.values()}
+    return [
+        cell
+        for cell in cells
+        if cell.key not in done and not (cell.key in unavailable and _unavailable(cell))
+    ]
+
+
+def _unavailable(cell: Cell) -> str | None:
+    return cell.task.missing or cell.solver.missing
+
+
+def run_cells(
+    cells: Sequence[Cell],
+    store: Store,
+    options: Options,
+    provenance: Row,
+    on_row: Callable[[Row], None] = lambda row: None,
+) -> None:
+    workers, runner, lock = worker_count(cells, options), _Runner(store, options), Lock()
+    with closing(Writer(store, provenance | machine() | {"workers": workers})) as writer:
+
+        def handle(worker: Worker, cell: Cell) -> None:
+            outcome, details = runner.outcome(worker, cell)
+            known = cell.columns() | {"workers": workers}
+            with lock:
+                writer.append(known | outcome | known, details)
+                on_row(outcome)
+
+        for_each(cells, workers, handle)
+
+
+class _Runner:
+    """Remembers what the cells of an instance share: its reference, and forms that failed."""
+
+    def __init__(self, store: Store, options: Options) -> None:
+        self._context = options, store.folder
+        self._options = options
+        self._references: dict[str, Row] = {}
+        self._failed_forms: dict[tuple, tuple[Row, Row]] = {}
+
+    def outcome(self, worker: Worker, cell: Cell) -> tuple[Row, Row]:
+        if reason := _unavailable(cell):
+            return {"status": "skipped", "stage": "availability", "message": reason}, {}
+        own_hardware = type(cell.solver.plugin).hardware is not Solver.hardware
+        form = (
+            cell.task.identity,
+            cell.formulation,
+            cell.limits,
+            own_hardware and cell.solver.identity,
+        )
+        row, details = self._failed_forms.get(form) or self._attempt(worker, cell)
+        if row.get("stage") == "formulate":
+            self._failed_forms[form] = row, details
+            return row, details
+        return row | self._reference(worker, cell), details
+
+    def _attempt(self, worker: Worker, cell: Cell, again: bool = True) -> tuple[Row, Row]:
+        try:
+            limit = self._options.setup_limit + START_S
+            return worker.call(cell.limits, limit, stages.run_cell, cell, *self._context)
+        except Stopped as stopped:
+            # A scheduler or a user may have sent the signal, which says nothing about the cell.
+            if stopped.from_outside and again:
+                return self._attempt(worker, cell, again=False)
+            return stopped.row, {}
+
+    def _reference(self, worker: Worker, cell: Cell) -> Row:
+        if cell.task.identity not in self._references:
+            limit = self._options.reference_limit + START_S
+            try:
+                found = worker.call(
+                    cell.limits, limit, stages.search_reference, cell, *self._context
+                )
+            except Stopped as stopped:
+                found = {"reference_note": stopped.row["message"]}
+            self._references[cell.task.identity] = found
+        return self._references[cell.task.identity]
+
+
+CORE_LIBRARIES = ("dimod", "minorminer", "numpy", "scipy")
+
+
+def provenance(arguments: Sequence[str], title: str, cells: Sequence[Cell]) -> Row:
+    libraries = {
+        name for c in cells for name in c.task.plugin.libraries + c.solver.plugin.libraries
+    }
+    versions = {name: library_version(name) for name in sorted(libraries.union(CORE_LIBRARIES))}
+    return {
+        "title": title,
+        "command": shlex.join(["annealbench", *arguments]),
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": {"annealbench": __version__, "python": platform.python_version(), **versions},
+    }
+
+
+def machine() -> Row:
+    cpus = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.+)", cpus.read_text()) if cpus.exists() else None
+    return {
+        "platform": platform.platform(),
+        "processor": model[1] if model else platform.machine(),
+        "cores": os.cpu_count(),
+        "memory_gb": round(psutil.virtual_memory().total / 1e9, 1),
+    }

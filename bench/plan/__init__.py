@@ -1,0 +1,1 @@
+"""From overrides and experiment files to checked cells."""

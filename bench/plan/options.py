@@ -1,0 +1,73 @@
+"""The top-level keys of a run."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ByteSize,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+)
+
+from ...common.settings import Settings
+
+
+def _in_megabytes_if_bare(value: Any) -> Any:
+    return f"{value}MB" if isinstance(value, int | float) else value
+
+
+def _enough_to_start(size: ByteSize) -> ByteSize:
+    if size < 200e6:
+        raise ValueError("a worker needs at least 200 MB; give a unit, as in 4GB")
+    return size
+
+
+AsText = BeforeValidator(lambda value: value if value is None else str(value))
+"""YAML reads a name such as 2024 as a number."""
+Memory = Annotated[
+    ByteSize, BeforeValidator(_in_megabytes_if_bare), AfterValidator(_enough_to_start)
+]
+
+
+class RunLimits(Settings):
+    """What every solver is held to. These are part of a cell's key, and can be swept."""
+
+    seed: NonNegativeInt = 0
+    time_limit: PositiveFloat = 60.0
+    memory_limit: Memory = ByteSize(4 * 10**9)
+    threads: int = Field(default=1, ge=1, le=4096)
+
+
+class Budget(Settings):
+    """Seconds of paid time that one store may use in all."""
+
+    qpu: NonNegativeFloat = 2.0
+    hybrid: NonNegativeFloat = 30.0
+
+
+NO_BUDGET = Budget(qpu=0, hybrid=0)
+
+
+class Options(Settings):
+    """How a run is carried out. None of these changes a finished cell."""
+
+    title: Annotated[str, AsText] = ""
+    out: Annotated[Path, AsText, AfterValidator(Path.expanduser)] = Path("runs")
+    repeats: PositiveInt = 1
+    workers: PositiveInt | None = None
+    """By default, as many as the cores and the memory allow."""
+    shards: PositiveInt | None = None
+    """Jobs for a Hydra launcher."""
+    setup_limit: PositiveFloat = 600.0
+    """Seconds for each stage other than the solve: building, embedding, compiling, scoring."""
+    reference_limit: NonNegativeFloat = 10.0
+    """Seconds to search for each instance's ground truth."""
+    budget: Budget = Budget()
+    retry: bool = False
+    dry_run: bool = False
+    report: bool = True

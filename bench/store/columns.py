@@ -1,0 +1,52 @@
+"""The columns that the harness itself fills. docs/store.md explains them."""
+# ruff: noqa: SIM905
+
+from typing import Any
+
+Row = dict[str, Any]
+
+LEADING = """
+    task instance formulation solver repeat status objective feasible reference reference_kind
+    distance reads successes tts99_s tts99_low_s tts99_high_s tts99_censored variables qubits
+    wall_s cpu_s timing family setting
+""".split()
+SIZES = "variables couplers qubits longest_chain chain_strength penalty".split()
+NUMBERS = (
+    SIZES
+    + """
+    repeat objective reads wall_s cpu_s build_s embed_s prepare_s decode_s host_s tolerance
+    best_reads feasible_reads mean_objective energy energy_reads bound given_reference
+    chain_break_fraction finished seed time_limit memory_limit threads workers
+""".split()
+)
+FLAGS = "feasible timed_out contended".split()
+TEXTS = """
+    task instance formulation solver status timing sense stage message metrics experiment
+    objective_name given_reference_kind task_parameters solver_parameters formulation_parameters
+    task_class solver_class instance_key instance_revision solver_revision model_digest cell key
+    run store
+""".split()
+_OTHERS = "ground_reads broken_reads calls reference_note solution".split()
+_RESERVED = {*LEADING, *NUMBERS, *FLAGS, *TEXTS, *_OTHERS} - {*SIZES}
+
+
+def is_reserved(column: str) -> bool:
+    """Whether only the harness may fill it."""
+    return column in _RESERVED or column.startswith(("task.", "solver.", "formulation."))
+
+
+def is_total(column: str) -> bool:
+    """Whether a solver's fact adds up over the calls of an iterative task."""
+    seconds = column.endswith("_s") and "_per_" not in column
+    return seconds or column in ("programmings", "problem_ids", "resumed_problems")
+
+
+def is_late(seconds: Any, time_limit: Any) -> Any:
+    """Whether a solve overran its limit by more than it takes to hand over an answer."""
+    return seconds > 1.1 * time_limit + 0.25
+
+
+ANSWERED = ("optimal", "feasible", "infeasible", "no_solution")
+"""The solver had its say. `retry=true` reruns every other cell."""
+FAULTY = ("crashed", "error")
+"""These make the command exit with status 1."""

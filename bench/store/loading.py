@@ -1,0 +1,128 @@
+"""From stored rows to one tidy table, with every row set against its instance's ground truth."""
+
+from collections import Counter
+from itertools import islice
+from os.path import commonpath
+from pathlib import Path
+
+import numpy as np
+import orjson
+import pandas as pd
+
+from ...reports.statistics.success import time_to_solution
+from .columns import ANSWERED, FLAGS, LEADING, NUMBERS, TEXTS, is_late
+from .folder import Store
+from .ground_truth import with_reference
+from .labels import with_labels
+
+
+def load_results(*folders: Path | str, superseded: bool = False) -> pd.DataFrame:
+    """One row per cell of these stores.
+
+    A cell that a store ran again after a change of code gives its newest row, or with `superseded`
+    one row for each version. Stores that ran different versions of a solver each keep their row.
+    """
+    rows = _current(_read([Store(folder) for folder in folders]), superseded)
+    rows = _with_success(with_reference(with_labels(_with_parameters(rows))))
+    order = ["task", "family", "task.seed", "instance", "solver", "setting", "repeat", "key"]
+    rows = rows.sort_values([column for column in order if column in rows], key=_natural)
+    return rows[[*LEADING, *rows.columns.difference(LEADING)]].reset_index(drop=True)
+
+
+def _current(rows: pd.DataFrame, superseded: bool) -> pd.DataFrame:
+    """An answer outranks a failure of the same code, and the version run last outranks others."""
+    available = rows["stage"] != "availability"
+    attempted = rows["finished"].where(available, 0)
+    last_run = attempted.groupby([rows["store"], rows["key"]]).transform("max")
+    answered = rows["status"].isin(ANSWERED)
+    rows = rows.iloc[np.lexsort((attempted, answered, last_run))]
+    rows = rows.drop_duplicates(["store", "key" if superseded else "cell"], keep="last")
+    rows = rows[available[rows.index] | ~rows["cell"].isin(rows["cell"][available])]
+    rows = rows.sort_values("status", key=lambda status: status.isin(ANSWERED), kind="stable")
+    rows = rows.drop_duplicates("key", keep="last")
+    rows = rows.assign(
+        solver_revision=_solver_versions(rows), instance_revision=_instance_versions(rows)
+    )
+    if not superseded:
+        rows = rows.drop_duplicates(["cell", "solver_revision", "instance_revision"], keep="last")
+    return rows.drop(columns="model_digest").reset_index(drop=True)
+
+
+def _solver_versions(rows: pd.DataFrame) -> pd.Series:
+    """Release 0.1.0 stored none, but two of its keys for one cell and task version betray two."""
+    early = rows[rows["solver_revision"] == ""]
+    changed = early["solver"][early.duplicated(["cell", "instance_revision"])]
+    stores = pd.Series(pd.factorize(early["store"])[0], early.index).astype(str)
+    versions = ("0.1-" + stores).where(early["solver"].isin(changed), "0.1.0")
+    return versions.reindex(rows.index).fillna(rows["solver_revision"]).astype(str)
+
+
+def _instance_versions(rows: pd.DataFrame) -> pd.Series:
+    """Versions of the code that build the same model are compared with each other."""
+    digests = rows["model_digest"].mask(rows["model_digest"] == "")
+    # Release 0.1.0 stored only the first half of a digest, which covers the coefficients.
+    whole = [digest for digest in rows["model_digest"].unique() if "-" in digest]
+    uses = Counter(digest[:20] for digest in whole)
+    completed = {digest[:20]: digest for digest in whole if uses[digest[:20]] == 1}
+    digests = digests.map(lambda digest: completed.get(digest, digest), na_action="ignore")
+    stated = digests.groupby([rows["instance_key"], rows["instance_revision"]]).transform("first")
+    return stated.astype(object).fillna(rows["instance_revision"]).astype(str)
+
+
+def _natural(column: pd.Series) -> pd.Series:
+    """Sorts samples=4 before samples=15."""
+    if column.name not in ("family", "instance", "setting"):
+        return column
+    distinct = pd.Series(column.unique(), dtype=object)
+    padded = distinct.str.replace(r"(?<![\d.])\d+", lambda m: m[0].zfill(12), regex=True)
+    return column.map(dict(zip(distinct, padded, strict=True)))
+
+
+def _read(stores: list[Store]) -> pd.DataFrame:
+    names = [store.folder.name for store in stores]
+    if len(set(names)) < len(names):
+        root = commonpath([store.folder for store in stores])
+        names = [str(store.folder.relative_to(root)) for store in stores]
+    parts = []
+    for name, store in zip(names, stores, strict=True):
+        records = store.rows()
+        while part := list(islice(records, 10_000)):
+            parts.append(pd.DataFrame(part).assign(store=name))
+    rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+    rows = rows.reindex(columns=rows.columns.union([*NUMBERS, *FLAGS, *TEXTS]))
+    rows[NUMBERS] = rows[NUMBERS].apply(pd.to_numeric)
+    rows[FLAGS] = rows[FLAGS].eq(True)
+    rows[TEXTS] = rows[TEXTS].astype("string").fillna("").astype(str)
+    return rows.copy()
+
+
+def _with_parameters(rows: pd.DataFrame) -> pd.DataFrame:
+    """A column per parameter."""
+    parts = [rows]
+    for role in ("task", "solver", "formulation"):
+        codes, texts = pd.factorize(rows[f"{role}_parameters"])
+        table = pd.DataFrame([orjson.loads(text) for text in texts]).add_prefix(f"{role}.")
+        parts.append(table.iloc[codes].reset_index(drop=True))
+    return pd.concat(parts, axis=1).drop(
+        columns=["task.instances", "formulation.name"], errors="ignore"
+    )
+
+
+def _with_success(rows: pd.DataFrame) -> pd.DataFrame:
+    """A solve that ran out of time counts as one failed read, so it is censored and not missing."""
+    ran = rows["wall_s"].notna() & rows["status"].isin([*ANSWERED, "timeout"])
+    successes = rows["best_reads"].where(rows["distance"] == 0, 0)
+    successes = successes.mask(rows["status"] == "infeasible", rows["reads"].clip(lower=1))
+    # Solvers that keep to the limit must not lose to one that overran it and was not yet killed.
+    late = rows["host_s"].isna() & is_late(rows["wall_s"], rows["time_limit"])
+    successes = successes.mask(late, 0).where(ran)
+    reads = rows["reads"].fillna(0).clip(lower=1).where(ran)
+    tts = time_to_solution(successes, reads, rows["wall_s"])
+    return rows.assign(
+        successes=successes,
+        timed_out=rows["timed_out"] | late,
+        tts99_s=tts.estimate,
+        tts99_low_s=tts.low,
+        tts99_high_s=tts.high,
+        tts99_censored=tts.censored,
+    )

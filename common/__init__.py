@@ -1,0 +1,1 @@
+"""General helpers that know nothing of optimisation: errors, files, settings and Numba's set-up."""

@@ -1,0 +1,201 @@
+"""QCBO → HUBO and QCBO → QUBO: constraints become penalties.
+
+A violated constraint costs at least its weight. A weight above all that a violation can gain
+therefore makes every ground state feasible and optimal.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import dimod
+import numpy as np
+from scipy import sparse
+
+from ...common.errors import Unsupported
+from ..feasibility import exact_terms
+from ..precision import FLOAT_RESOLUTION, magnitude, objective_step
+from ..problem import Model, Problem, Weights
+from ..reals import without_idle_reals
+from .bits import Bits, Polynomial, add_product, bit_weights, extremes, terms_of
+from .conditions import Condition, conditions_of, mended_flip_by_flip
+from .quadratise import product_penalty, quadratise
+
+MAX_COUPLERS = 50_000_000
+
+
+@dataclass
+class _Square:
+    """The penalty weight·e·(e − shift)."""
+
+    e: Polynomial
+    shift: int
+    weight: float
+
+
+@dataclass
+class _Penalised:
+    """The energy is `plain` plus the squares, which are not multiplied out yet."""
+
+    start: Problem
+    bits: Bits
+    plain: Polynomial
+    squares: list[_Square]
+    exact: bool
+    heaviest: float | None
+    step: float
+
+    def as_problem(self, model: Any, size: float) -> Problem:
+        """`size` is the model's magnitude, which penalties can raise until they drown the step."""
+        exact = self.exact and (self.heaviest is None or size * FLOAT_RESOLUTION < self.step)
+        facts = {"penalty": self.heaviest}
+        return self.start.then(Problem(model, self.bits.decode, exact, facts, step=self.step))
+
+
+def to_hubo(
+    model: dimod.ConstrainedQuadraticModel, penalty: float | None = None, sufficient: Weights = None
+) -> Problem:
+    """A `BinaryPolynomial` of degree at most 4. The arguments are those of `to_qubo`."""
+    penalised = _penalise(model, penalty, sufficient)
+    total, labels = penalised.plain, penalised.bits.labels
+    for square in penalised.squares:
+        shifted = square.e | {(): square.e.get((), 0) - square.shift}
+        add_product(total, square.e, shifted, square.weight)
+    terms: dict[tuple, float] = {(label,): 0.0 for label in labels}
+    terms |= {tuple(labels[bit] for bit in term): bias for term, bias in total.items() if bias}
+    size = sum(abs(bias) for term, bias in terms.items() if term)
+    return penalised.as_problem(dimod.BinaryPolynomial(terms, dimod.BINARY), size)
+
+
+def to_qubo(
+    model: Model,
+    penalty: float | None = None,
+    sufficient: Weights = None,
+    reduction: Literal["substitute", "hubo"] = "substitute",
+) -> Problem:
+    """A `BinaryQuadraticModel` whose ground states decode to exactly the model's optima.
+
+    `sufficient` gives weights, for all constraints or by label, that the caller has proved to be
+    enough. `penalty` overrides every weight, proof or no proof.
+    """
+    if isinstance(model, dimod.BinaryQuadraticModel):
+        return Problem(model)
+    if reduction == "hubo":
+        hubo = to_hubo(model, penalty, sufficient)
+        return hubo.then(quadratise(hubo.model))
+    penalised = _penalise(model, penalty, sufficient)
+    _name_products(penalised)
+    qubo = _multiply_out(penalised)
+    return penalised.as_problem(qubo, magnitude(qubo))
+
+
+def _penalise(
+    model: dimod.ConstrainedQuadraticModel, penalty: float | None, sufficient: Weights
+) -> _Penalised:
+    has_reals = any(model.vartype(v) is dimod.REAL for v in model.variables)
+    start = replace(without_idle_reals(model) if has_reals else Problem(model), source=model)
+    model = start.model
+    bits = Bits(model)
+    terms = terms_of(model.objective)
+    binary = all(model.vartype(v) is dimod.BINARY for v in model.variables)
+    expanded = bits.expand(terms if binary else exact_terms(model.objective))  # terms may cancel
+    objective = {term: float(bias) for term, bias in expanded.items()}
+    objective[()] = objective.get((), 0) + model.objective.offset
+    conditions = conditions_of(model, bits)
+    gain = _most_to_gain(objective, conditions)
+    generic = gain + max((abs(bias) for _, bias in terms), default=1.0)
+
+    def enough(label: Hashable) -> float:
+        known = sufficient.get(label) if isinstance(sufficient, Mapping) else sufficient
+        return known or generic
+
+    step = objective_step(np.array([bias for _, bias in terms]))
+    penalised = _Penalised(start, bits, defaultdict(float, objective), [], True, None, step)
+    for number, condition in enumerate(conditions):
+        needed = max(map(enough, condition.labels), default=generic)
+        weight = penalty or needed
+        penalised.exact &= weight >= needed or weight > gain
+        penalised.heaviest = max(weight, penalised.heaviest or 0)
+        _add_penalty(penalised, condition, weight, number)
+    return penalised
+
+
+def _most_to_gain(objective: Polynomial, conditions: list[Condition]) -> float:
+    """Any weight above this suffices: the objective's range, or what one flip can change it by."""
+    if not mended_flip_by_flip(conditions):
+        return sum(abs(bias) for term, bias in objective.items() if term)
+    loads: dict[int, float] = defaultdict(float)
+    for term, bias in objective.items():
+        for bit in term:
+            loads[bit] += abs(bias)
+    return max(loads.values(), default=0.0)
+
+
+def _add_penalty(penalised: _Penalised, condition: Condition, weight: float, number: int) -> None:
+    e = dict(condition.polynomial)
+    if condition.width:
+        # e(e − 1)/2 vanishes at both 0 and 1, which saves the slack's lowest bit.
+        for place, step in enumerate(bit_weights(condition.width)[1:]):
+            e[penalised.bits.add(("~slack", number, place)),] = -step
+        penalised.squares.append(_Square(e, 1, weight / 2))
+        return
+    least, most = extremes(e)
+    if least >= 0 or most <= 0:  # one sign only, so it is a penalty as it stands
+        add_product(penalised.plain, e, {(): 1 if least >= 0 else -1}, weight)
+    else:
+        penalised.squares.append(_Square(e, 0, weight))
+
+
+def _name_products(penalised: _Penalised) -> None:
+    """Give each product inside a square a bit of its own, so that the square is quadratic."""
+    weights: dict[tuple[int, ...], float] = defaultdict(float)
+    for square in penalised.squares:
+        for term in square.e:
+            if len(term) == 2:
+                weights[term] = max(weights[term], square.weight * (1 + square.shift))
+    names = {}
+    for (u, v), weight in weights.items():
+        bit = penalised.bits.add(("~and", u, v))
+        names[u, v] = (bit,)
+        add_product(penalised.plain, product_penalty(u, v, bit), {(): 1}, weight)
+    penalised.squares = [
+        replace(square, e={names.get(term, term): bias for term, bias in square.e.items()})  # type: ignore[arg-type]
+        for square in penalised.squares
+    ]
+
+
+def _multiply_out(penalised: _Penalised) -> dimod.BinaryQuadraticModel:
+    """All squares at once, as one sparse product. A last bit, fixed at 1, carries the constants."""
+    size, squares = len(penalised.bits.labels), penalised.squares
+    couplers = min(sum(len(square.e) ** 2 for square in squares), size**2) // 2
+    if couplers > MAX_COUPLERS:
+        raise Unsupported(
+            f"the QUBO would have {couplers:,} couplers; the limit is {MAX_COUPLERS:,}"
+        )
+
+    def matrix(entries: list[tuple[int, int, float]], rows: int) -> sparse.csr_array:
+        i, j, values = np.array(entries, dtype=float).reshape(-1, 3).T
+        return sparse.csr_array((values, (i.astype(int), j.astype(int))), (rows, size + 1))
+
+    e = matrix(
+        [(row, t[0] if t else size, b) for row, s in enumerate(squares) for t, b in s.e.items()],
+        len(squares),
+    )
+    shifts = matrix([(row, size, s.shift) for row, s in enumerate(squares)], len(squares))
+    weights = np.array([square.weight for square in squares])
+    plain = [(*(*term, size, size)[:2], bias) for term, bias in penalised.plain.items()]
+    total = e.T @ ((e - shifts) * weights[:, None]) + matrix(plain, size + 1)  # type: ignore[arg-type]
+
+    diagonal = total.diagonal()
+    upper = sparse.triu(total + total.T, k=1, format="csr")
+    linear = diagonal[:size] + upper[:size, [size]].toarray().ravel()
+    pairs = upper[:size, :size].tocoo()
+    pairs.eliminate_zeros()
+    return dimod.BinaryQuadraticModel.from_numpy_vectors(
+        linear,
+        (pairs.row, pairs.col, pairs.data),
+        diagonal[size],
+        dimod.BINARY,
+        variable_order=penalised.bits.labels,
+    )

@@ -1,0 +1,155 @@
+"""The tables that a report's findings and sections share, each worked out once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from .inputs import ReportInput
+from .rendering.palette import Palette, palette
+from .statistics.axes import Sweep, efforts, size_sweeps
+from .statistics.medians import MIN_INSTANCES
+from .statistics.ranking import compare, rank
+from .statistics.scaling import Scaling, scaling
+from .statistics.trials import across_formulations, trials
+from .statistics.tuning import METHOD
+
+MAX_PANELS = 8
+MAX_SWEEPS = 6
+GUESSING = "random"
+EMULATED = " (emulated)"
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some instances that are judged together: a family, a task, or all of them."""
+
+    name: str
+    rows: pd.DataFrame
+    trials: pd.DataFrame
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        return rank(self.trials)
+
+    @cached_property
+    def leader(self) -> dict | None:
+        """The first of the ranking, if it solved anything."""
+        first = self.ranking.head(1)
+        return next(iter(first[first["solved"] > 0].to_dict("records")), None)
+
+    @cached_property
+    def rivals(self) -> pd.DataFrame:
+        """Each setting against the leader, in the order of the ranking."""
+        table = compare(self.trials, self.leader["setting"] if self.leader else "")
+        return self.ranking[["setting"]].merge(table)
+
+    @cached_property
+    def challengers(self) -> pd.DataFrame:
+        """The rivals from other solvers if there are any, closest in time first.
+
+        That need not be the order of rank, where a single miss outweighs any speed.
+        """
+        others = self.rivals[self.rivals["solver"] != (self.leader or {}).get("solver")]
+        others = others if len(others) else self.rivals
+        order = pd.DataFrame(
+            {
+                "few": others["pairs"] < min(MIN_INSTANCES, others["pairs"].max()),
+                "time": others["ratio"].mask(others["ratio_censored"]),
+            }
+        )
+        return others.loc[order.sort_values(["few", "time"], kind="stable").index]
+
+    @property
+    def decided(self) -> bool:
+        """Whether the leader is shown to beat every challenger."""
+        beaten = self.challengers["verdict"].isin(["slower", "solves fewer"])
+        return bool(self.leader and len(beaten) and beaten.all())
+
+    @cached_property
+    def _by_merit(self) -> pd.DataFrame:
+        modelled = self.trials[self.trials["timing"] == "modelled"]
+        apart = rank(modelled.assign(timing="")).assign(timing="modelled")
+        return pd.concat([self.ranking, apart], ignore_index=True)
+
+    def shortlist(self, most: int, one_each: bool = False) -> list[str]:
+        """Settings for a figure, in rank order, then the emulated ones.
+
+        Each solver's best comes first, then its best on each formulation, then the others.
+        """
+        table = self._by_merit
+        spare = table.duplicated("solver").astype(int) + table.duplicated(METHOD)
+        spare -= (spare == 0) & (table["timing"] == "modelled")  # never crowded out
+        kept = spare[spare < 2] if one_each else spare
+        return list(table.loc[kept.nsmallest(most).index.sort_values(), "setting"])
+
+    def shortlisted(self, most: int, one_each: bool = False) -> pd.DataFrame:
+        """The rows of those settings."""
+        return in_order(self.rows[self.rows["status"] != "skipped"], self.shortlist(most, one_each))
+
+
+class Analysis:
+    def __init__(self, inputs: ReportInput) -> None:
+        self.inputs = inputs
+        rows = inputs.rows
+        emulated = rows["setting"].where(rows["timing"] != "modelled", rows["setting"] + EMULATED)
+        self.rows = rows.assign(setting=emulated)
+        self.whole = Group("all tasks", self.rows, trials(self.rows))
+        self.palette: Palette = palette(rows["solver"])
+
+    @cached_property
+    def tasks(self) -> list[Group]:
+        return self._groups("task")
+
+    @cached_property
+    def across(self) -> Group:
+        """The whole, as it is ranked across tasks."""
+        if len(self.tasks) <= 1:
+            return self.whole
+        return Group(self.whole.name, self.rows, across_formulations(self.whole.trials))
+
+    @cached_property
+    def panels(self) -> list[Group]:
+        """What gets figures of its own: the families if they are few, or else the tasks."""
+        few = self.whole.trials["family"].nunique() <= MAX_PANELS // 2
+        return self._groups("family") if few else self.tasks[:MAX_PANELS]
+
+    @cached_property
+    def sweeps(self) -> list[Sweep]:
+        return size_sweeps(self.rows[self.rows["status"] != "skipped"])
+
+    @cached_property
+    def scalings(self) -> list[Scaling]:
+        known = efforts(self.rows)
+        return [scaling(self.whole.trials, sweep, known) for sweep in self.sweeps[:MAX_SWEEPS]]
+
+    @cached_property
+    def task_findings(self) -> dict[str, list[str]]:
+        """Each task's own sentences. A task's error costs only those."""
+        found = {}
+        for group in self.tasks[:MAX_PANELS]:
+            try:
+                task = self.inputs.task_of(group.rows.iloc[0])
+                found[group.name] = list(map(str, task.findings(group.rows.copy()))) if task else []
+            except Exception as error:
+                found[group.name] = [f"The findings of {group.name} are missing: {error!r}"]
+        return found
+
+    def _groups(self, column: str) -> list[Group]:
+        rows = self.rows.groupby(column, sort=False)
+        return [
+            Group(str(name), rows.get_group(name), own)
+            for name, own in self.whole.trials.groupby(column, sort=False)
+        ]
+
+
+def in_order(table: pd.DataFrame, settings: list[str]) -> pd.DataFrame:
+    """Only these settings' lines."""
+    place = table["setting"].map({setting: index for index, setting in enumerate(settings)})
+    return table.loc[place.dropna().sort_values(kind="stable").index]
+
+
+def method_names(table: pd.DataFrame) -> pd.Series:
+    """Like a setting's name, without its parameters."""
+    names = table["solver"] + " on " + table["formulation"]
+    return names.where(table["timing"] != "modelled", names + EMULATED)

@@ -1,0 +1,145 @@
+"""A page of sections, and writing it with its figures and tables. It knows no benchmark."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ...common.files import PACKAGE_FOLDER
+from .figures import Chart, render
+from .palette import Palette
+from .spreadsheet import write_csv
+from .tables import Table
+
+PAGE, FIGURES, TABLES = "report.html", "report-figures", "report-tables"
+
+
+@dataclass(frozen=True)
+class Notes:
+    items: Sequence[str]
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A command, with facts about it by name."""
+
+    code: str
+    facts: dict[str, str] = field(default_factory=dict)
+
+
+Block = Table | Chart | Notes | Listing
+
+
+@dataclass(frozen=True)
+class Section:
+    """One without blocks is left out. Charts that follow each other share a grid."""
+
+    title: str
+    blocks: Sequence[Block]
+    introduction: str = ""
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    headline: str
+    findings: Sequence[str]
+    sections: Sequence[Section]
+    palette: Palette = field(default_factory=dict)
+    alarms: Sequence[str] = ()
+    """Reasons to doubt the rest, shown above it."""
+    stamp: str = ""
+    """Identifies the rows behind the page, so that its writer can tell whether it is current."""
+
+
+def write_document(document: Document, folder: Path) -> Path:
+    """Write the page, which appears whole or not at all, and replace the last one's files."""
+    files = _Files(folder)
+    sections = [
+        (section, _slug(section.title), _runs([files.save(block) for block in section.blocks]))
+        for section in document.sections
+        if section.blocks
+    ]
+    templates = Environment(
+        loader=FileSystemLoader(PACKAGE_FOLDER / "reports" / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("page.html").render(document=document, sections=sections)
+    draft = folder / f".{uuid4().hex}.draft"
+    try:
+        draft.write_text(page, encoding="utf-8")
+        draft.replace(folder / PAGE)
+    finally:
+        draft.unlink(missing_ok=True)
+    files.remove_stale()
+    return folder / PAGE
+
+
+def _runs(views: list[dict[str, Any]]) -> list[tuple[str, list[dict[str, Any]]]]:
+    return [(kind, list(run)) for kind, run in groupby(views, lambda view: view["kind"])]
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9_]+", "-", text.lower())[:80].strip("-") or "unnamed"
+
+
+class _Files:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._written: set[Path] = set()
+        self._earlier = _linked_files(folder)
+        self._names = Counter[tuple[str, str]]()
+        for part in (FIGURES, TABLES):
+            (folder / part).mkdir(parents=True, exist_ok=True)
+
+    def save(self, block: Block) -> dict[str, Any]:
+        """Write a block's files, and return what the template needs to show it."""
+        view: dict[str, Any] = {"kind": type(block).__name__.lower(), "block": block}
+        if isinstance(block, Table):
+            part, contents = TABLES, {"tex": block.latex().encode()}
+        elif isinstance(block, Chart):
+            part = FIGURES
+            try:
+                contents, view["image"] = render(block)
+            except Exception as error:
+                if block.inline:
+                    raise
+                # A figure from a user's task must not cost the report.
+                return self.save(Notes([f"“{block.title}” could not be drawn: {error!r}"]))
+        else:
+            return view
+
+        name = _slug(block.name)
+        self._names[part, name] += 1
+        if (uses := self._names[part, name]) > 1:
+            name += f"--{uses}"
+        links = {suffix: f"{part}/{name}.{suffix}" for suffix in contents}
+        for suffix, content in contents.items():
+            (self._folder / links[suffix]).write_bytes(content)
+        if block.data is not None:
+            links["csv"] = f"{part}/{name}.csv"
+            write_csv(block.data, self._folder / links["csv"])
+        self._written.update(self._folder / link for link in links.values())
+        return view | {"links": links}
+
+    def remove_stale(self) -> None:
+        for path in self._earlier - self._written:
+            path.unlink(missing_ok=True)
+
+
+def _linked_files(folder: Path) -> set[Path]:
+    """What the present page wrote. Any other file in its folders is the user's."""
+    page = (folder / PAGE).read_text("utf-8", "replace") if (folder / PAGE).is_file() else ""
+    links = re.findall(rf'<a href="((?:{FIGURES}|{TABLES})/[\w-]+\.\w+)"', page)
+    return {folder / link for link in links}

@@ -1,0 +1,1 @@
+"""Simulated annealing, parallel tempering and simulated quantum annealing, as dimod samplers."""

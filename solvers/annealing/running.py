@@ -1,0 +1,159 @@
+"""What the samplers share: blocks of reads on threads, seeds, the time limit and the result."""
+
+import inspect
+import math
+import threading
+import time
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import dimod
+import numpy as np
+
+from ...common.errors import InputError
+from ..kernels.model import Model
+from .schedules import whole_number
+
+Work = Callable[[range, np.random.Generator, bool], np.ndarray | None]
+"""Takes some reads, their source of chance, and whether they are needed whatever the time.
+Returns their moves, one column per read, or None if time ran out."""
+
+
+class CompiledSampler(dimod.Sampler):
+    """Unlike most dimod samplers, these refuse a parameter that they do not know."""
+
+    @property
+    def parameters(self) -> dict[str, list[str]]:
+        return {name: [] for name in inspect.signature(self.sample).parameters if name != "bqm"}
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        return {}
+
+    @abstractmethod
+    def warm_up(self, bqm: dimod.BinaryQuadraticModel) -> None:
+        """Compile or load what this model needs, so that a later call spends no time on it."""
+
+
+def sweep_seconds(model: Model) -> float:
+    """Roughly what a sweep of 64 reads takes. It sizes work, and so must not be measured."""
+    return 1e-9 * (50 + 15 * model.size + 1.5 * len(model.neighbours))
+
+
+class Run:
+    """One call of a sampler."""
+
+    def __init__(
+        self,
+        bqm: dimod.BinaryQuadraticModel,
+        seed: int | None,
+        num_threads: int,
+        time_limit: float | None,
+        interrupt_function: Callable[[], bool] | None = None,
+    ) -> None:
+        if time_limit is not None and not 0 < time_limit < math.inf:
+            raise InputError(f"time_limit must be a positive number of seconds, not {time_limit}")
+        if interrupt_function is not None and not callable(interrupt_function):
+            raise TypeError("interrupt_function must be callable")
+        self._began_ns = time.perf_counter_ns()
+        self._drawing_ns: list[int] = []
+        self._deadline = time.perf_counter() + (time_limit or math.inf)
+        self.threads = whole_number("num_threads", num_threads, 1)
+        self.seed = np.random.SeedSequence(
+            seed if seed is None else whole_number("seed", seed, 0, math.inf)
+        ).entropy
+        self.model = Model(bqm)
+        self.timed_out = self.interrupted = False
+        self._interrupt = interrupt_function
+        self._stopped = threading.Event()
+        self._blocks_begun = 0
+        self._finished: list[tuple[np.ndarray, np.ndarray]] = []
+
+    @property
+    def seconds_left(self) -> float:
+        return -math.inf if self._stopped.is_set() else self._deadline - time.perf_counter()
+
+    def stretches(self, sweeps: int, needed: bool, weight: float = 1) -> Iterator[slice]:
+        """A schedule's sweeps, a few milliseconds at a time. `weight` scales the cost of one.
+
+        Reads that are `needed` skip ahead rather than miss the limit, and so still end cold.
+        Others just stop, short of the last sweep.
+        """
+        each = weight * sweep_seconds(self.model)
+        length = math.ceil(min(max(sweeps / 20, 3e-4 / each), 1e-2 / each))
+        hurry = self.seconds_left / 3
+        start = 0
+        while start < sweeps:
+            left = self.seconds_left
+            if left <= 0:
+                self.timed_out = True
+                if needed and not self._stopped.is_set():
+                    yield slice(max(start, sweeps - min(length, 4)), sweeps)
+                return
+            if needed and left < hurry and (due := int(sweeps * (1 - left / hurry))) > start:
+                start, self.timed_out = min(due, sweeps - 1), True
+            yield slice(start, min(start + length, sweeps))
+            start += length
+
+    def draw(self, work: Work, reads: int, per_block: int) -> None:
+        """Do the work block by block. A block's seed depends on its number, not on its thread."""
+        blocks = enumerate(range(0, reads, per_block), self._blocks_begun)
+        needed = self._blocks_begun + self.threads
+        self._blocks_begun += -(-reads // per_block)
+        done: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+
+        def take_blocks() -> None:
+            for number, first in blocks:
+                if number >= needed and self.seconds_left <= 0:
+                    self.timed_out = True
+                    return
+                seed = np.random.SeedSequence(self.seed, spawn_key=(number,))
+                some = range(first, min(first + per_block, reads))
+                moves = work(some, np.random.default_rng(seed), number < needed)
+                if moves is not None:
+                    done[number] = self._read_out(moves)
+                if self.interrupted or (self._interrupt is not None and self._interrupt()):
+                    self.interrupted = True
+                    return
+
+        self._drawing_ns.append(time.perf_counter_ns())
+        self._on_threads(take_blocks, min(self.threads, -(-reads // per_block)))
+        self._drawing_ns.append(time.perf_counter_ns())
+        self._finished += [done[number] for number in sorted(done)]
+
+    def _on_threads(self, job: Callable[[], None], threads: int) -> None:
+        if threads == 1:
+            return job()
+        with ThreadPoolExecutor(threads - 1) as pool:
+            try:
+                others = [pool.submit(job) for _ in range(threads - 1)]
+                job()
+                for other in others:
+                    other.result()
+            except BaseException:  # Ctrl-C above all
+                self._stopped.set()
+                raise
+
+    def _read_out(self, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        values = -moves if self.model.vartype is dimod.SPIN else (moves < 0).view(np.int8)
+        values = np.ascontiguousarray(values)
+        return values.T, self.model.energies(values)
+
+    def sampleset(self, **info: Any) -> dimod.SampleSet:
+        values, energies = (np.concatenate(part) for part in zip(*self._finished, strict=True))
+        samples = dimod.SampleSet.from_samples(
+            (values, self.model.variables),
+            self.model.vartype,
+            energies,
+            info={**info, "timed_out": self.timed_out},
+            sort_labels=False,
+        )
+        first, *_, last = self._drawing_ns
+        samples.info["timing"] = {
+            "preprocessing_ns": first - self._began_ns,
+            "sampling_ns": last - first,
+            "postprocessing_ns": time.perf_counter_ns() - last,
+        }
+        return samples

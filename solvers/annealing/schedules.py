@@ -1,0 +1,117 @@
+"""Inverse temperatures: chosen from the model, or laid out as the caller asks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from ...common.errors import InputError
+from ..base import MAX_COUNT
+from ..kernels.block import Block, random_moves
+from ..kernels.lanes import LANES
+from ..kernels.model import Model
+
+_GRID = 0.125  # spacing in ln(beta)
+_FREEZING = 7.5
+"""A variable freezes when its flip costs about this many temperatures…"""
+_SPREAD = 0.3
+"""…give or take this much in ln(beta)."""
+_EMPHASIS = 0.85
+"""Below 1, so that a few variables on a scale of their own still get their share of sweeps."""
+MOST_STEPS = 2**20
+"""A longer schedule stays at each step for several sweeps, and so takes no time to lay out."""
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A value for each of so many sweeps, which the given values share evenly."""
+
+    values: np.ndarray
+    sweeps: int
+
+    def __len__(self) -> int:
+        return self.sweeps
+
+    def __getitem__(self, stretch: slice) -> np.ndarray:
+        if self.sweeps == len(self.values):
+            return self.values[stretch]
+        sweeps = np.arange(*stretch.indices(self.sweeps))
+        return self.values[sweeps * len(self.values) // self.sweeps]
+
+
+class Freezing:
+    """The temperatures at which a model's variables freeze, judged by flips out of local minima.
+
+    Sweeps are of most use there. The smallest and largest bias say little: they may never decide
+    a flip.
+    """
+
+    def __init__(self, model: Model) -> None:
+        costs = _costs_at_local_minima(model)
+        self.frozen = 20 / costs.min()
+        """A beta at which nothing moves uphill."""
+        places = np.log(_FREEZING / costs)
+        margin = round(3 * _SPREAD / _GRID)
+        counts = np.bincount(np.rint((places - places.min()) / _GRID).astype(int))
+        bell = np.exp(-0.5 * (np.arange(-margin, margin + 1) * _GRID / _SPREAD) ** 2)
+        density = np.convolve(counts, bell) ** _EMPHASIS
+        self._shares = (np.cumsum(density) - density / 2) / density.sum()
+        self._log_betas = places.min() + _GRID * (np.arange(len(density)) - margin)
+
+    def betas(self, count: int, first: float = 0.01, last: float = 0.995) -> np.ndarray:
+        """Rising betas, closest together where most variables freeze."""
+        return np.exp(np.interp(np.linspace(first, last, count), self._shares, self._log_betas))
+
+    def anneal(self, sweeps: int) -> np.ndarray:
+        """A whole schedule, which ends with a short quench."""
+        quench = min(sweeps, 2 + sweeps // 100) - (1 < sweeps < 4)
+        betas = self.betas(sweeps - quench)
+        coldest = self.betas(2)[1]
+        ending = np.geomspace(max(self.frozen, coldest), coldest, quench, endpoint=False)[::-1]
+        return np.concatenate([betas, ending])
+
+
+def _costs_at_local_minima(model: Model) -> np.ndarray:
+    costs = np.empty(0)
+    if model.size:
+        source = np.random.default_rng(0)
+        reads = min(LANES, -(-2048 // model.size))
+        block = Block(model, random_moves(source, model.size, reads), source)
+        block.anneal(model.weights(np.inf), np.full(8, np.inf))
+        costs = block.costs()
+        costs = costs[costs > model.noise]
+    return costs if len(costs) else np.array([model.reach])
+
+
+def whole_number(name: str, value: object, least: int, most: float = MAX_COUNT) -> int:
+    if not isinstance(value, Integral):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    if int(value) < least:
+        raise InputError(f"{name} must be at least {least}, not {value}")
+    if int(value) > most:
+        raise InputError(f"{name} is {value:,}; the limit is {most:,}")
+    return int(value)
+
+
+def checked(name: str, values: Sequence[float] | np.ndarray) -> np.ndarray:
+    array = np.array(values, dtype=float)
+    if array.ndim != 1 or not (array >= 0).all():
+        raise InputError(f"{name} must be a list of numbers, none negative or NaN")
+    return array
+
+
+def between(beta_range: Sequence[float] | np.ndarray, count: int, shape: str) -> np.ndarray:
+    """`count` betas that end at the second of `beta_range`."""
+    ends = checked("beta_range", beta_range)
+    if len(ends) != 2 or not np.isfinite(ends).all():
+        raise InputError("beta_range must be two finite numbers, the first beta and the last")
+    if shape not in ("linear", "geometric"):
+        raise InputError(f"beta_schedule_type must be geometric, linear or custom, not {shape!r}")
+    if shape == "geometric" and not ends.all():
+        raise InputError("a geometric schedule cannot start or end at a beta of 0")
+    if count == 1:
+        return ends[1:]
+    if shape == "linear":
+        return np.linspace(ends[0], ends[1], count)
+    return ends[0] * (ends[1] / ends[0]) ** np.linspace(0, 1, count)

@@ -1,0 +1,1 @@
+"""Branch and bound by mixed-integer solvers: HiGHS, SCIP and CP-SAT."""

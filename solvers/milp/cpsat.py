@@ -1,0 +1,82 @@
+"""Google's CP-SAT, on the same linear model as HiGHS gets, in whole numbers."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...common.errors import Unsupported
+from ...formulations.precision import FLOAT_RESOLUTION
+from ..base import Job
+from .base import Found, Milp, MilpSolver, SparseRow
+
+OBJECTIVE_BITS = 52
+
+
+class _Loaded(NamedTuple):
+    model: Any
+    x: list[Any]
+    unit: float
+    rounding: float
+    """How far the objective in whole units can be from the true one."""
+
+
+class CpSat(MilpSolver):
+    resolution = FLOAT_RESOLUTION
+    libraries = ("ortools",)
+
+    def load(self, milp: Milp) -> _Loaded:
+        from ortools.sat.python import cp_model
+
+        model = cp_model.CpModel()
+        if not all(whole and math.isfinite(upper - lower) for lower, upper, whole in milp.columns):
+            raise Unsupported("CP-SAT needs all variables to be bounded integers")
+        x = [model.new_int_var(int(lower), int(upper), "") for lower, upper, _ in milp.columns]
+
+        def total(terms: SparseRow, weights: list[int]) -> Any:
+            return cp_model.LinearExpr.weighted_sum([x[column] for column, _ in terms], weights)
+
+        for lower, terms, upper in milp.rows():
+            least, most = (int(np.clip(limit, -(2**62), 2**62)) for limit in (lower, upper))
+            model.add_linear_constraint(total(terms, [int(a) for _, a in terms]), least, most)
+
+        reach = [max(1, *map(abs, milp.columns[column][:2])) for column, _ in milp.objective]
+        biases = [bias for _, bias in milp.objective]
+        weights, unit, rounding = _rounded(np.array(biases), np.array(reach))
+        model.minimize(total(milp.objective, weights))
+        if fault := model.validate():
+            raise Unsupported(f"CP-SAT cannot take this model: {fault[:200]}")
+        return _Loaded(model, x, unit, rounding)
+
+    def search(self, loaded: _Loaded, milp: Milp, job: Job) -> Found:
+        from ortools.sat.python import cp_model
+
+        class Recorder(cp_model.CpSolverSolutionCallback):
+            def on_solution_callback(self) -> None:
+                milp.improved(self.wall_time, self.objective_value * loaded.unit)
+
+        solver = cp_model.CpSolver()
+        solver.parameters.max_time_in_seconds = job.time_limit
+        solver.parameters.num_workers = job.threads
+        solver.parameters.random_seed = job.seed
+        solver.parameters.catch_sigint_signal = False  # or Ctrl-C would pass for a time-out
+        status = solver.solve(loaded.model, Recorder())
+        if status == cp_model.INFEASIBLE:
+            return Found()
+        if status == cp_model.MODEL_INVALID:
+            raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
+        if status == cp_model.UNKNOWN:
+            return Found(timed_out=True)
+        values = [float(solver.value(variable)) for variable in loaded.x]
+        bound = solver.best_objective_bound * loaded.unit - loaded.rounding
+        return Found(values, bound, timed_out=status != cp_model.OPTIMAL)
+
+
+def _rounded(biases: np.ndarray, reach: np.ndarray) -> tuple[list[int], float, float]:
+    """Whole weights, the unit that they count, and the most that rounding can move their sum."""
+    if not len(biases):
+        return [], 1.0, 0.0
+    unit = 2.0 ** (math.ceil(math.log2(abs(biases) @ reach)) - OBJECTIVE_BITS)
+    weights = np.rint(biases / unit).astype(np.int64)
+    divisor = max(1, int(np.gcd.reduce(weights)))
+    return (weights // divisor).tolist(), unit * divisor, abs(biases - weights * unit) @ reach

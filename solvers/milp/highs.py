@@ -1,0 +1,125 @@
+"""Branch and bound by HiGHS, to zero gap."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...common.errors import InputError
+from ..base import Job
+from .base import NO_OPTIMUM, STRICT_TOLERANCE, Found, Milp, MilpSolver, SparseRow
+
+# A last integer, fixed at 0, makes even an empty or continuous model a MIP, which has a bound.
+ZERO = (0.0, 0.0, True)
+ZERO_GAP = {"mip_rel_gap": 0.0, "mip_abs_gap": 0.0}
+
+
+class Highs(MilpSolver):
+    """Through Pyomo."""
+
+    libraries = ("highspy", "pyomo")
+
+    def load(self, milp: Milp) -> tuple[Any, Any]:
+        import pyomo.core as pyo
+        from pyomo.contrib.solver.solvers.highs import Highs as PyomoHighs
+
+        model = pyo.ConcreteModel()
+        model.x, model.rows = pyo.VarList(), pyo.ConstraintList()
+        x = [model.x.add() for _ in range(len(milp.columns) + 1)]
+        for variable, (lower, upper, whole) in zip(x, [*milp.columns, ZERO], strict=True):
+            variable.domain = pyo.Integers if whole else pyo.Reals
+            variable.bounds = lower, upper
+            # This value stands if nothing uses the variable.
+            variable.set_value(min(max(0, lower), upper), skip_validation=True)
+
+        def total(terms: SparseRow) -> Any:
+            return pyo.quicksum(bias * x[column] for column, bias in terms) if terms else x[-1]
+
+        model.objective = pyo.Objective(expr=total(milp.objective) + x[-1])
+        for lower, terms, upper in milp.rows():
+            model.rows.add((lower, total(terms), upper))
+        highs = PyomoHighs()
+        highs.set_instance(model)
+        for check in highs.config.auto_updates:  # nothing changes, so keep the scan off the clock
+            highs.config.auto_updates[check] = False
+        return model, highs
+
+    def search(self, loaded: tuple[Any, Any], milp: Milp, job: Job) -> Found:
+        from pyomo.contrib.solver.common.results import TerminationCondition as Ended
+
+        model, highs = loaded
+        results = highs.solve(
+            model,
+            solver_options=_ready(highs._solver_model, milp, job),
+            load_solutions=False,
+            raise_exception_on_nonoptimal_result=False,
+        )
+        ended = results.termination_condition
+        if ended is Ended.provenInfeasible:
+            return Found()
+        if ended in (Ended.unbounded, Ended.infeasibleOrUnbounded):
+            raise InputError(NO_OPTIMUM)
+        if ended not in (Ended.convergenceCriteriaSatisfied, Ended.maxTimeLimit):
+            raise RuntimeError(f"HiGHS ended with {ended.name}")
+        values = None
+        if results.incumbent_objective is not None:
+            results.solution_loader.load_vars()
+            values = [variable.value for variable in model.x.values()][:-1]
+        bound = -math.inf if results.objective_bound is None else results.objective_bound
+        return Found(values, bound, timed_out=ended is Ended.maxTimeLimit)
+
+
+class HighsDirect(MilpSolver):
+    """Through its own interface, for when Pyomo would take longer to start than the search."""
+
+    libraries = ("highspy",)
+
+    def load(self, milp: Milp) -> Any:
+        import highspy
+
+        def arrays(terms: SparseRow) -> tuple[int, list[int], list[float]]:
+            return len(terms), [column for column, _ in terms], [bias for _, bias in terms]
+
+        highs = highspy.Highs()
+        highs.silent()
+        lower, upper, whole = np.array([*milp.columns, ZERO], dtype=float).T.copy()
+        highs.addVars(len(whole), lower, upper)
+        numbers = np.arange(len(whole), dtype=np.int32)
+        highs.changeColsIntegrality(len(whole), numbers, whole.astype(np.uint8))
+        for least, terms, most in milp.rows():
+            highs.addRow(least, most, *arrays(terms))
+        highs.changeColsCost(*arrays(milp.objective))
+        return highs
+
+    def search(self, highs: Any, milp: Milp, job: Job) -> Found:
+        from highspy import HighsModelStatus as Status
+        from highspy import kSolutionStatusFeasible
+
+        highs.cbMipInterrupt.subscribe(lambda event: None)  # lets Python notice Ctrl-C
+        for name, value in _ready(highs, milp, job).items():
+            highs.setOptionValue(name, value)
+        highs.run()
+        status, info = highs.getModelStatus(), highs.getInfo()
+        if status == Status.kInfeasible:
+            return Found()
+        if status in (Status.kUnbounded, Status.kUnboundedOrInfeasible):
+            raise InputError(NO_OPTIMUM)
+        if status not in (Status.kOptimal, Status.kTimeLimit):
+            raise RuntimeError(f"HiGHS ended with {status.name}")
+        found = info.primal_solution_status == kSolutionStatusFeasible
+        values = highs.getSolution().col_value[:-1] if found else None
+        return Found(values, info.mip_dual_bound, timed_out=status == Status.kTimeLimit)
+
+
+def _ready(highs: Any, milp: Milp, job: Job) -> dict[str, Any]:
+    """Start recording improvements, and return the options for this job."""
+
+    def record(event: Any) -> None:
+        milp.improved(event.data_out.running_time, event.data_out.objective_function_value)
+
+    highs.cbMipImprovingSolution.subscribe(record)
+    type(highs).resetGlobalScheduler(True)  # or the first solve would fix the thread count
+    terms = {"time_limit": float(job.time_limit), "threads": job.threads, "random_seed": job.seed}
+    if milp.strict:
+        terms |= {f"{kind}_feasibility_tolerance": STRICT_TOLERANCE for kind in ("mip", "primal")}
+    return terms | ZERO_GAP

@@ -1,1 +1,0 @@
-"""dimod samplers on the compiled kernels."""

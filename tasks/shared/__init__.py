@@ -1,0 +1,1 @@
+"""What several families of tasks share: files, graphs, names and comparisons."""
