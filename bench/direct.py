@@ -9,7 +9,6 @@ from uuid import uuid4
 import numpy as np
 
 from ..common.errors import InputError
-from ..formulations.formulation import Formulation
 from ..formulations.problem import Model, Problem, Weights
 from ..solvers.base import Job, Result, Solver
 from ..tasks.base import IterativeTask, Sampler, Task
@@ -18,8 +17,8 @@ from .execute.forked import Allow, Overdue, call_forked
 from .execute.models import ModelCache
 from .plan.cell import Cell, Configured, check_topologies
 from .plan.options import Options, RunLimits
-from .plan.plugins import choose, create, possible_formulations
-from .store.columns import Row
+from .plan.plugins import Choice, choose, choose_formulations, create
+from .store.columns import FALSE_OPTIMUM, Row, distance_of
 
 
 class GivenModel(Task):
@@ -101,22 +100,33 @@ def outcome(attempt: Attempt) -> Row:
         from .execute.budget import check_attempt
 
         check_attempt(attempt)
-    try:
-        attempt.run()
-    except TimeoutError as error:
-        attempt.row |= {"status": "timeout", "timed_out": True, "feasible": False}
-        attempt.row["message"] = str(error) or "the solver ran out of time"
+    attempt.run_until_limit()
     answers = attempt.details.get("answers")
     if attempt.row["status"] == "infeasible":  # the least bad state of a penalty model is no answer
         answers, attempt.row["objective"] = None, None
         attempt.row.pop("bound", None)
-    solution = {} if answers is None else attempt.forms.task.solution(answers[0])
+    solution = {} if answers is None else attempt.models.task.solution(answers[0])
     names = {"solver": attempt.cell.solver.name, "formulation": attempt.cell.formulation.name}
     row = {"objective": None, "timing": attempt.cell.solver.plugin.timing} | attempt.row | names
+    row |= _against_reference(attempt.models.task, row)
     plain = {
         key: value.item() if isinstance(value, np.generic) else value for key, value in row.items()
     }
     return plain | {"solution": solution}
+
+
+def _against_reference(task: Task, row: Row) -> Row:
+    """It is looked up only after the solve, so that it cannot affect the search."""
+    if not (reference := task.reference()):
+        return {}
+    columns: Row = {"reference": reference.value, "reference_kind": reference.kind}
+    if row["feasible"]:
+        sign = 1 if task.sense == "min" else -1
+        costs = sign * row["objective"], sign * reference.value
+        columns["distance"] = distance_of(*costs, row["tolerance"])
+        if row["status"] == "optimal" and columns["distance"] > 0:
+            columns |= {"status": "error", "message": f"alarm: {FALSE_OPTIMUM}"}
+    return columns
 
 
 def sampler(solver: Any = "sa", **limits: Any) -> Sampler:
@@ -134,14 +144,10 @@ def direct_attempt(task: Task, solver: Any, formulation: Any = None, **limits: A
     adapter: Solver = create(choice.kind, choice.parameters, f"solver {choice.name}")
     if reason := choice.missing or adapter.unavailable():
         raise InputError(f"solver {choice.name} {reason}")
-    possible = possible_formulations(type(task), choice.kind)
-    if not possible:
-        raise InputError(f"this problem has no method of its own for solver {choice.name}")
-    given = {"name": formulation} if isinstance(formulation, str) else dict(formulation or {})
-    defaults = {"name": possible[0]} | adapter.formulation_defaults
-    form = create(Formulation, defaults | given, "formulation")
-    if form.name not in possible:
-        raise InputError(f"solver {choice.name} takes {', '.join(possible)}, not {form.name}")
+    problem = Choice(type(task).__name__, type(task), {})
+    form, *others = choose_formulations(problem, choice, formulation, {})
+    if others:
+        raise InputError("solve takes one formulation; to sweep several, use run")
     options = create(Options, {"budget": limits.pop("budget", {})}, "solve")
     # An identity of its own, or a paid solver would hand back an earlier solve's answers.
     instance = Configured("", task, identity=uuid4().hex)

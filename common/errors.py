@@ -33,7 +33,7 @@ def explain(error: BaseException) -> str:
     """One line that points into the user's code."""
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(_NOT_THEIRS)]
-    text = f"{type(error).__name__}: {error}"
+    text = f"{type(error).__name__}: {error}".removesuffix(": ")
     if not theirs:
         return text
     last = theirs[-1]

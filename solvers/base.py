@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, NoReturn
 
 import dimod
 import numpy as np
@@ -133,3 +133,26 @@ class Solver(Settings):
     @abstractmethod
     def solve(self, model: Any, job: Job) -> Result | dimod.SampleSet:
         """Minimise. Only this is timed."""
+
+
+class Step(NamedTuple):
+    name: str
+    solver: Solver
+    reason: str
+    share: float = 1.0
+    """Of the time that is left."""
+    suffices: bool = False
+    """Whether any feasible answer from it ends the search. Otherwise only a proof does."""
+
+
+class Portfolio(Solver):
+    """The harness runs its steps in turn, each prepared, timed and verified like any solver."""
+
+    formulations = ("qcbo",)
+
+    @abstractmethod
+    def steps(self, model: Model) -> list[Step]:
+        """For the model as the task states it."""
+
+    def solve(self, model: Any, job: Job) -> NoReturn:
+        raise TypeError("a portfolio only picks other solvers; pass it to annealbench.solve")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...common.errors import InputError, Unsupported
-from ..execute.attempt import STATUS_OF_ERROR
+from ..execute.attempt import failure
 from ..execute.forked import flush_output
 from ..store.columns import Row
 
@@ -56,15 +56,15 @@ def _outcome(solve: Callable[[], Row]) -> Row:
     except InputError:
         raise
     except Unsupported as error:
-        raise InputError(f"the solver cannot take this problem: {_worded(error)}") from None
+        raise InputError(
+            f"the solver cannot take this problem: {failure(error)['message']}"
+        ) from None
     except Exception as error:
-        status = next(
-            (s for kind, s in STATUS_OF_ERROR.items() if isinstance(error, kind)), "error"
-        )
-        if status == "error":
+        row = failure(error)
+        if row["status"] == "error":
             note("The solver failed:")
             note("".join(traceback.format_exception(error, limit=-3, chain=False)[1:]))
-        return {"status": status, "feasible": False, "message": _worded(error)}
+        return row
 
 
 @contextmanager
@@ -80,10 +80,6 @@ def _printing_to_stderr() -> Iterator[None]:
         flush_output()
         os.dup2(saved, 1)
         os.close(saved)
-
-
-def _worded(error: Exception) -> str:
-    return str(error).strip() or type(error).__name__
 
 
 def _by_name(solution: dict[Any, Any]) -> dict[str, Any]:

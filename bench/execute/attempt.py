@@ -17,12 +17,13 @@ import numpy as np
 from ...common.errors import InputError, NotEmbeddable, Unsupported, explain
 from ...formulations.precision import objective_tolerance
 from ...formulations.problem import Model, Problem, Samples
-from ...solvers.base import Account, Job, Result
+from ...solvers.base import Account, Job, Portfolio, Result
 from ...tasks.base import IterativeTask
 from ..plan.cell import Cell
 from ..plan.options import Options
 from ..store.columns import Row, is_late, is_reserved, is_total
 from .models import ModelCache
+from .portfolio import cell_for, run_steps
 from .verify import InvalidSolverOutput, check_reads, score_answers, status_of
 
 Announce = Callable[[str, float, Row], None]
@@ -35,6 +36,21 @@ STATUS_OF_ERROR = {
     TimeoutError: "timeout",
 }
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+EXPLAINED = (InvalidSolverOutput, InputError)
+
+
+def failure(error: Exception) -> Row:
+    """The columns of an attempt that ended in this exception."""
+    status = next((s for kind, s in STATUS_OF_ERROR.items() if isinstance(error, kind)), "error")
+    message = (
+        explain(error) if status == "error" and not isinstance(error, EXPLAINED) else str(error)
+    )
+    return {
+        "status": status,
+        "feasible": False,
+        "timed_out": status == "timeout",
+        "message": message.strip()[:2000] or type(error).__name__,
+    }
 
 
 @dataclass
@@ -58,18 +74,22 @@ class Attempt:
         except Exception as error:
             if getattr(error, "errno", None) in DISK_FULL:
                 raise  # no fault of this cell, which must stay undone
-            statuses = (
-                status for kind, status in STATUS_OF_ERROR.items() if isinstance(error, kind)
-            )
-            status = next(statuses, "error")
-            message = str(error) or type(error).__name__
-            if status == "error" and not isinstance(error, InvalidSolverOutput | InputError):
-                message = explain(error)
+            self.row |= failure(error) | {"stage": self._stage}
+            if self.row["status"] == "error" and not isinstance(error, EXPLAINED):
                 self.details["traceback"] = traceback.format_exc()
-            self.row |= {"status": status, "stage": self._stage, "message": message[:2000]}
         return self.row, self.details
 
+    def run_until_limit(self) -> None:
+        """Run, and take the time limit for an outcome rather than an error."""
+        try:
+            self.run()
+        except TimeoutError as error:
+            self.row |= failure(error)
+
     def run(self) -> None:
+        if isinstance(solver := self.cell.solver.plugin, Portfolio):
+            self._begin("formulate")
+            return run_steps(self, solver.steps(self.models.task.model))
         problem = self.formulate()
         task = self.models.task
         if isinstance(task, IterativeTask) and self.cell.formulation.name != "native":
@@ -87,10 +107,8 @@ class Attempt:
         self._begin("formulate")
         if device := self.cell.solver.plugin.device_name():
             self.row["device"] = device
-        formulation = self.cell.formulation
-        hardware = self.cell.solver.plugin.hardware() if formulation.name == "equbo" else None
         self.row["sense"] = self.models.task.sense
-        problem = self.models.problem(formulation, hardware)
+        problem = self.models.problem(self.cell.formulation, self._hardware())
         self.row |= problem.facts
         return problem
 
@@ -104,14 +122,16 @@ class Attempt:
 
     def sampler(self) -> Callable[..., Samples]:
         """What an iterative task calls. Its solves share one time limit, and their times add up."""
-        calls, formulation = count(), self.cell.formulation
-        hardware = self.cell.solver.plugin.hardware() if formulation.name == "equbo" else None
+        calls = count()
 
         def sample(model: Model, *, boltzmann: bool = False) -> Samples:
+            if isinstance(solver := self.cell.solver.plugin, Portfolio):
+                self.cell = cell_for(self.cell, solver.steps(model)[0], self.cell.limits.time_limit)
+            formulation = self.cell.formulation
             remaining = self.cell.limits.time_limit - self._solver_s
             if remaining <= 0:
                 raise TimeoutError(f"the time limit came after {self.row['calls']} solver calls")
-            problem = self.models.formulate(model, formulation, hardware, {})
+            problem = self.models.formulate(model, formulation, self._hardware(), {})
             call = next(calls)
             result = self._solve(
                 problem, replace(self.job(call), time_limit=remaining, boltzmann=boltzmann)
@@ -128,6 +148,9 @@ class Attempt:
 
     def _iterate(self, task: IterativeTask, typical: Problem) -> Result:
         return Result(answers=task.iterate(self.sampler(), self.cell.solver_seed))
+
+    def _hardware(self) -> Any:
+        return self.cell.solver.plugin.hardware() if self.cell.formulation.name == "equbo" else None
 
     def _begin(self, stage: str, seconds: float | None = None) -> None:
         self._stage = stage

@@ -12,7 +12,7 @@ from ...solvers.milp.highs import Highs
 from ...tasks.base import IterativeTask
 from ..plan.cell import Cell, Configured
 from ..plan.options import Options, RunLimits
-from ..store.columns import Row
+from ..store.columns import PROVEN, Row
 from .attempt import Attempt
 from .models import ModelCache
 
@@ -43,7 +43,7 @@ def find_reference(cell: Cell, models: ModelCache, options: Options) -> Row:
         attempt = Attempt(trial, models, options)
         with suppress(Unsupported):
             attempt.run()
-        if attempt.row.get("status") not in ("optimal", "infeasible"):
+        if attempt.row.get("status") not in PROVEN:
             return {}
         value = attempt.row["objective"] if attempt.row["feasible"] else None
         return {

@@ -42,7 +42,7 @@ class Configured(Generic[P]):
         files = plugin.files() if isinstance(plugin, Task) else {}
         contents = {parameter: file_digest(path) for parameter, path in files.items()}
         places = {parameter: str(path.absolute()) for parameter, path in files.items()}
-        harness = [] if isinstance(plugin, Task) else [HARNESS]
+        harness: list[str] = [] if isinstance(plugin, Task) else [HARNESS]
         return cls(
             name,
             plugin,

@@ -15,13 +15,15 @@ from .catalogue import unknown
 from .cell import Cell, Configured
 from .code_version import forget_versions
 from .options import Options, RunLimits
-from .overrides import PLURALS, ROLES, Request, as_list, load_experiment
+from .overrides import PLURALS, ROLES, Request, load_experiment
 from .plugins import (
     Choice,
+    Mismatch,
+    as_list,
     choose,
+    choose_formulations,
     count_combinations,
     create,
-    possible_formulations,
     refuse_beyond_limit,
     sweep,
     with_changes,
@@ -66,8 +68,8 @@ def _plan_experiment(request: Request, experiment: str | None) -> Plan:
     refusal = None
     for task, solver, (_, _, wanted) in zip(tasks, solvers, pairs, strict=True):
         try:
-            formulations = _formulations(task, solver, wanted, changes["formulation"])
-        except _Mismatch as mismatch:
+            formulations = choose_formulations(task, solver, wanted, changes["formulation"])
+        except Mismatch as mismatch:
             # A formulation asked of a whole experiment picks out the solvers that can take it.
             if "formulation" not in request.keys or "solver" in request.keys:
                 raise
@@ -87,7 +89,7 @@ def _plan_experiment(request: Request, experiment: str | None) -> Plan:
         ]
     if refusal and not cells:
         raise refusal
-    _check_bearing(request, cells)
+    _check_all_used(request, cells)
     return Plan(cells, options, launcher)
 
 
@@ -147,29 +149,7 @@ def _configurations(choice: Choice) -> list[Configured[Solver]]:
     return [Configured.of(choice.name, s, choice.missing or s.unavailable()) for s in solvers]
 
 
-class _Mismatch(InputError):
-    pass
-
-
-def _formulations(
-    task: Choice, solver: Choice, wanted: Any, changes: Mapping[str, Any]
-) -> list[Formulation]:
-    possible = possible_formulations(task.kind, solver.kind)
-    if not possible:
-        raise _Mismatch(f"task {task.name} has no method of its own for solver {solver.name}")
-    asked, defaults = [], {"name": possible[0]} | solver.kind.formulation_defaults
-    for spec in as_list(wanted or {}):
-        given = dict(spec) if isinstance(spec, Mapping | Formulation) else {"name": spec}
-        asked += sweep(Formulation, defaults | given | dict(changes), "formulation")
-    if chosen := [form.effective() for form in asked if form.name in possible]:
-        return list(dict.fromkeys(chosen))
-    raise _Mismatch(
-        f"solver {solver.name} cannot take the formulation {asked[0].name} of task {task.name}; "
-        f"it takes: {', '.join(possible)}"
-    )
-
-
-def _check_bearing(request: Request, cells: list[Cell]) -> None:
+def _check_all_used(request: Request, cells: list[Cell]) -> None:
     """A formulation or option that no cell would use is a mistake, not something to ignore."""
     used = {cell.formulation for cell in cells}
     for name in as_list(request.keys.get("formulation", [])):
@@ -178,4 +158,6 @@ def _check_bearing(request: Request, cells: list[Cell]) -> None:
     for option in request.changes["formulation"]:
         if all(option not in form.model_fields_set for form in used):
             names = ", ".join(sorted({form.name for form in used}))
-            raise InputError(f"formulation.{option} has no bearing on {names}; set formulation too")
+            raise InputError(
+                f"formulation.{option} does not apply to {names}; name a formulation that uses it"
+            )

@@ -18,7 +18,7 @@ from ... import conf
 from ...common.errors import InputError
 from .catalogue import catalogue, unknown
 from .options import Budget
-from .plugins import Sweep, refuse_beyond_limit
+from .plugins import Sweep, as_list, refuse_beyond_limit
 
 DEFAULT_EXPERIMENT = "bnn_adult"
 ROLES = ("task", "solver", "formulation")
@@ -53,10 +53,6 @@ class Request:
     def experiments(self) -> list[str | None]:
         named = "task" in self.keys or "solver" in self.keys
         return as_list(self.keys.get("experiment", None if named else DEFAULT_EXPERIMENT))
-
-
-def as_list(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def parse(

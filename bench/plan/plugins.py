@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ...common.errors import InputError, explain
 from ...common.settings import Settings
-from ...formulations.formulation import FormulationName
+from ...formulations.formulation import Formulation
 from ...solvers.base import Solver
 from ...tasks.base import Task
 from .catalogue import catalogue, unknown
@@ -109,11 +109,33 @@ def class_path(kind: type) -> str:
     return f"{kind.__module__}.{kind.__qualname__}"
 
 
-def possible_formulations(task: type[Task], solver: type[Solver]) -> list[FormulationName]:
-    """In the solver's order of preference."""
-    method = {"exact": "solve_exactly", "baseline": "solve_classically"}[solver.own_method]
-    has_own = getattr(task, method) is not getattr(Task, method)
-    return [form for form in solver.formulations if has_own or form != "native"]
+def as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+class Mismatch(InputError):
+    """The solver cannot take any of the formulations asked for."""
+
+
+def choose_formulations(
+    task: Choice, solver: Choice, wanted: Any, changes: Mapping[str, Any]
+) -> list[Formulation]:
+    """Those of the wanted formulations that the solver takes, and by default its first."""
+    method = {"exact": "solve_exactly", "baseline": "solve_classically"}[solver.kind.own_method]
+    has_own = getattr(task.kind, method) is not getattr(Task, method)
+    possible = [name for name in solver.kind.formulations if has_own or name != "native"]
+    if not possible:
+        raise Mismatch(f"task {task.name} has no method of its own for solver {solver.name}")
+    asked, defaults = [], {"name": possible[0]} | solver.kind.formulation_defaults
+    for spec in as_list(wanted or {}):
+        given = dict(spec) if isinstance(spec, Mapping | Formulation) else {"name": spec}
+        asked += sweep(Formulation, defaults | given | dict(changes), "formulation")
+    if chosen := [form.effective() for form in asked if form.name in possible]:
+        return list(dict.fromkeys(chosen))
+    raise Mismatch(
+        f"solver {solver.name} cannot take the formulation {asked[0].name} of task {task.name}; "
+        f"it takes: {', '.join(possible)}"
+    )
 
 
 def with_changes(choices: list[Choice], changes: Mapping[str, Any], role: str) -> list[Choice]:

@@ -41,11 +41,19 @@ def is_total(column: str) -> bool:
     return seconds or column in ("programmings", "problem_ids", "resumed_problems")
 
 
+def distance_of(cost: Any, reference: Any, tolerance: Any) -> Any:
+    """How much worse than the reference, for costs to minimise. Rounding error counts as 0."""
+    return (cost - reference) * (abs(cost - reference) > tolerance) + 0.0
+
+
 def is_late(seconds: Any, time_limit: Any) -> Any:
     """Whether a solve overran its limit by more than it takes to hand over an answer."""
     return seconds > 1.1 * time_limit + 0.25
 
 
+FALSE_OPTIMUM = "this answer was called optimal, but a better one is known"
+
+PROVEN = ("optimal", "infeasible")
 ANSWERED = ("optimal", "feasible", "infeasible", "no_solution")
 """The solver had its say. `retry=true` reruns every other cell."""
 FAULTY = ("crashed", "error")

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from .columns import FALSE_OPTIMUM, distance_of
+
 
 def with_reference(rows: pd.DataFrame) -> pd.DataFrame:
     """A verified answer outranks every claim, and what the task knows outranks a solver's claim.
@@ -32,12 +34,12 @@ def with_reference(rows: pd.DataFrame) -> pd.DataFrame:
     kind = np.select(
         [proven.notna(), stands, seen.notna()], ["proven", known_kind, "best_seen"], ""
     )
-    distance = (cost - reference).mask(lambda gap: gap.abs() <= tolerance, 0.0)
+    distance = distance_of(cost, reference, tolerance)
 
     claims_infeasible = (given_kind == "infeasible") | (rows["status"] == "infeasible")
     alarms = {
         "this answer beats the proven optimum": distance < 0,
-        "this answer was called optimal, but a better one is known": refuted,
+        FALSE_OPTIMUM: refuted,
         "the instance was called infeasible, but a feasible answer is known": claims_infeasible
         & reference.notna(),
     }

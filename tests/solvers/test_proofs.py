@@ -94,7 +94,7 @@ def verdict(solver, seed):
     cqm, objective, rows, points = random_case(seed)
     optimum = min((value(objective, p) for p in points if holds(rows, p)), default=None)
     held = direct_attempt(GivenModel(given=cqm), solver, time_limit=5)
-    row, details = Attempt(held.cell, held.forms, held.options).recorded()  # quicker in-process
+    row, details = Attempt(held.cell, held.models, held.options).recorded()  # quicker in-process
     assert row["status"] != "error", (seed, row["message"])
     status, true = row["status"], True
     if status == "infeasible":

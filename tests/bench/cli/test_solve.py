@@ -86,7 +86,7 @@ def test_a_small_constrained_file_loads_no_heavy_library(tmp_path):
         ({"format": "mps"}, "rudy"),
         ({"instance": 0}, "greater than 0"),
         ({"instance": 2}, "no instance 2"),
-        ({"colours": 2, "sense": "max"}, "no bearing"),
+        ({"colours": 2, "sense": "max"}, "does not apply"),
         ({"limits": {"time_limit": -1}}, "time_limit"),
     ],
 )
@@ -155,7 +155,7 @@ def test_an_error_without_words_is_named(capfd, error):
         raise error
 
     answer(fail, True, None)
-    assert json.loads(capfd.readouterr().out)["message"] == error.__name__
+    assert json.loads(capfd.readouterr().out)["message"].startswith(error.__name__)
 
 
 def test_labels_that_are_spelt_alike_stay_apart(capfd):

@@ -57,6 +57,7 @@ def assert_resumes(folder, undisturbed):
     pd.testing.assert_frame_equal(rows_of(folder), undisturbed)
 
 
+@pytest.mark.slow
 def test_twenty_kills(tmp_path, undisturbed):
     rng = random.Random(0)
     for kill in range(20):
@@ -104,6 +105,7 @@ def test_shards_through_joblib(tmp_path, undisturbed):
     not (shutil.which("sbatch") and "SLURM_CONF" in os.environ),
     reason="needs a test cluster: run the tests through .ci/with-slurm",
 )
+@pytest.mark.slow
 def test_shards_on_slurm(tmp_path, undisturbed):
     annealbench(*SWEEP, "hydra/launcher=submitit_slurm", "shards=2", f"out={tmp_path}")
     assert len(list(tmp_path.glob("launcher/*/.submitit/*/*_submission.sh"))) == 1

@@ -71,7 +71,7 @@ def test_the_grid_is_the_product_of_its_lists(cells, line, count):
         ("solver=neal solver.num_reads=0", "num_reads=0: Input should be greater than 0"),
         ("solver=neal formulation=qcbo", "neal cannot take the formulation qcbo"),
         ("solver=neal formulation=qubo,qcbo", "none of these solvers takes the formulation qcbo"),
-        ("solver=neal formulation.chain_strength=2", "has no bearing on qubo"),
+        ("solver=neal formulation.chain_strength=2", "does not apply to qubo"),
         ("task=plugins.Ring solver=baseline", "no method of its own"),
         ("solver=dimod", "sampler: Field required"),
         ("solver=dimod solver.sampler=plugins.AllOnes solver.copy=1", "no parameter 'copy'"),

@@ -1,0 +1,63 @@
+"""Running a portfolio's steps in turn, until one settles the instance. The best answer stands."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ...common.errors import Unsupported
+from ...formulations.formulation import Formulation
+from ...solvers.base import Step
+from ..plan.cell import Cell, Configured
+from ..store.columns import PROVEN
+
+if TYPE_CHECKING:
+    from .attempt import Attempt
+
+SUMMED = ("wall_s", "cpu_s", "prepare_s", "decode_s")
+
+
+def cell_for(cell: Cell, step: Step, seconds: float) -> Cell:
+    name = next(name for name in step.solver.formulations if name != "native")
+    return replace(
+        cell,
+        solver=Configured(step.name, step.solver),
+        formulation=Formulation(name=name),
+        limits=cell.limits.model_copy(update={"time_limit": seconds}),
+    )
+
+
+def run_steps(whole: Attempt, steps: list[Step]) -> None:
+    parts: list[Attempt] = []
+    reasons: list[str] = []
+
+    def total(column: str) -> float:
+        return sum(part.row.get(column, 0.0) for part in parts)
+
+    for step in steps:
+        seconds = step.share * max(whole.cell.limits.time_limit - total("wall_s"), 0.01)
+        part = replace(whole, cell=cell_for(whole.cell, step, seconds), row={}, details={})
+        reasons.append(f"Solver: {step.name}, as {step.reason}.")
+        try:
+            part.run_until_limit()
+        except Unsupported as error:
+            reasons.append(f"It cannot take this model: {error}.")
+            continue
+        parts.append(part)
+        if part.row["status"] in PROVEN or (step.suffices and part.row["feasible"]):
+            break
+    if not parts:
+        raise Unsupported(" ".join(reasons).removesuffix("."))
+
+    sign = 1 if whole.models.task.sense == "min" else -1
+
+    def cost(part: Attempt) -> tuple[bool, bool, float, bool]:
+        status, value = part.row["status"], sign * part.row.get("objective", 0)
+        return not part.row["feasible"], status != "infeasible", value, status != "optimal"
+
+    best = min(parts, key=cost)
+    whole.details = best.details
+    whole.row = best.row | {column: total(column) for column in SUMMED}
+    whole.row |= {"method": best.cell.solver.name, "reasons": reasons}
+    if bounds := [sign * part.row["bound"] for part in parts if "bound" in part.row]:
+        whole.row["bound"] = sign * max(bounds)

@@ -1,0 +1,2 @@
+_target_: annealbench.solvers.auto.Auto
+summary: Picks exact and annealing solvers by what the model is; the default of `solve`
