@@ -8,12 +8,29 @@ from pathlib import Path
 
 import pytest
 
+import annealbench
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+README_COMMANDS = re.findall(r"^\$ (annealbench .*)", PAGES[0].read_text(), re.MULTILINE)
 
 
 def examples(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def run(interpreter, code, folder):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        [*interpreter, "-c", code],
+        cwd=folder,
+        env=os.environ | {"PATH": path, "MPLBACKEND": "agg"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 @pytest.mark.slow
@@ -23,17 +40,27 @@ def examples(page, language):
     ids=lambda page: page.stem,
 )
 def test_examples_run(page, tmp_path):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    for language, interpreter in [("sh", ["bash", "-e"]), ("python", [sys.executable])]:
-        done = subprocess.run(
-            [*interpreter, "-c", "\n".join(examples(page, language))],
-            cwd=tmp_path,
-            env=os.environ | {"PATH": path, "MPLBACKEND": "agg"},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
+    run(["bash", "-e"], "\n".join(examples(page, "sh")), tmp_path)
+    run([sys.executable], "\n".join(examples(page, "python")), tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", README_COMMANDS)
+def test_the_readmes_commands_run(command, tmp_path):
+    (tmp_path / "gset").mkdir()
+    for name in ("G1", "gset/G1", "gset/G2"):
+        (tmp_path / name).write_text(f"3 3\n1 2 1\n2 3 1\n1 3 {len(name) + int(name[-1])}\n")
+    (tmp_path / "my_module.py").write_text("from dimod import RandomSampler as MySampler")
+    assert run(["bash", "-e"], command, tmp_path)
+
+
+@pytest.mark.slow
+def test_the_default_experiment_runs(tmp_path):
+    """It is what `make demo` does after installing."""
+    assert "Report: " in run(["bash", "-e"], "annealbench run", tmp_path)
+    rows = annealbench.load_results(tmp_path / "runs" / "bnn_adult")
+    assert set(rows["reference_kind"]) == {"proven"}
+    assert set(rows.loc[rows["status"] == "optimal", "distance"]) == {0}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

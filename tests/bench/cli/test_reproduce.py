@@ -107,7 +107,7 @@ def test_items_run_resume_and_end_with_their_page(tmp_path):
     assert lines[-1] == f"Report: {tmp_path / 'report.html'}"
     starts = [line.split()[:2] for line in lines]
     assert ["sec3.1", "differs"] in starts and ["fig5.3", "reproduced"] in starts
-    assert ["fig6.5", "reproduced"] not in starts
+    assert ["fig6.5", "needs"] in starts  # hardware
     page = (tmp_path / "report.html").read_text()
     assert "8 of 16 energies agree" in page and page.count("<img") == 2 and "quick run" in page
     assert ", 0 to run" in command(*arguments).stderr
