@@ -10,6 +10,7 @@ import numpy as np
 
 from ..base import Reference
 from ..shared.graphs import Graph
+from .libraries.problems import Problem
 from .programme import Programme
 
 
@@ -19,15 +20,17 @@ class Published(NamedTuple):
     source: str
 
 
-def published(problem: Graph | Programme, sense: str) -> Published | None:
+def published(problem: Graph | Programme | Problem, sense: str) -> Published | None:
     candidates = _table().get((len(problem.names), sense))
     return candidates.get(fingerprint(problem)) if candidates else None
 
 
-def fingerprint(problem: Graph | Programme) -> str:
+def fingerprint(problem: Graph | Programme | Problem) -> str:
     """The same for any layout, compression, or order of terms."""
     if isinstance(problem, Graph):
         parts = [_in_order(np.zeros(len(problem.u)), problem.u, problem.v, problem.weights)]
+    elif isinstance(problem, Problem):
+        parts = problem.content()
     else:
         parts = [_in_order(*problem.objective), _in_order(*problem.rows)]
         parts += [*problem.domains, problem.least, problem.most]
