@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,6 +40,33 @@ def is_tiny(problem: Problem) -> bool:
     return isinstance(model, dimod.BQM) or all(
         model.vartype(variable) in (dimod.BINARY, dimod.SPIN) for variable in model.variables
     )
+
+
+@dataclass(frozen=True)
+class Range:
+    """Where `tune=true` starts to look for a parameter's best value, on a logarithmic scale.
+
+    If both ends are integers, so is every value tried. The search goes beyond an end that turns
+    out best, but never past `least` or `most`, nor to a value that the solver refuses.
+    """
+
+    low: float
+    high: float
+    least: float = 0
+    most: float = math.inf
+
+    def __post_init__(self) -> None:
+        if not (0 < self.low < self.high < math.inf):
+            raise ValueError(f"a Range needs 0 < low < high, not {self.low} and {self.high}")
+        if self.least > self.low or self.most < self.high:
+            raise ValueError("a Range's low and high must lie between its least and most")
+
+
+WEIGHT_RANGES = {
+    "formulation.penalty_scale": Range(1 / 16, 1.0),
+    "formulation.chain_scale": Range(0.25, 2.0),
+}
+"""For a heuristic's `tunable`. Each is tuned only where the model has penalties, or chains."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +129,12 @@ class Solver(Settings):
     timing: ClassVar[Literal["measured", "modelled"]] = "measured"
     grace_s: ClassVar[float] = 1.5
     """How long past the time limit it may take to hand over its answer."""
+    tunable: ClassVar[dict[str, Range]] = {}
+    """The parameters that `tune=true` searches, the most important first."""
+
+    def ranges(self) -> dict[str, Range]:
+        """Override this if what is worth tuning depends on the other parameters."""
+        return self.tunable
 
     def unavailable(self) -> str | None:
         """Why it cannot run here and how to set it up, or None. Its cells are then `skipped`."""

@@ -10,6 +10,8 @@ from .bench.estimators.qboost import QBoostClassifier as QBoostClassifier
 from .bench.replay import replay as replay
 from .bench.reporting import report as report
 from .bench.store.loading import load_results as load_results
+from .solvers.base import WEIGHT_RANGES as WEIGHT_RANGES
+from .solvers.base import Range as Range
 from .solvers.base import Solver as Solver
 from .tasks.base import Task as Task
 
