@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from importlib import metadata
+from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from types import CodeType, FunctionType, SimpleNamespace
@@ -215,11 +216,10 @@ def _file_of(module: str) -> Path | None:
         return Path(spec.origin) if spec and spec.origin and spec.has_location else None
     for folder in spec.submodule_search_locations or ():
         stem = Path(folder, *inner)
-        files = stem / "__init__.py", stem.with_suffix(".py")
+        files = stem / "__init__.py", *map(stem.with_suffix, [".py", *EXTENSION_SUFFIXES])
         if found := next((path for path in files if path.is_file()), None):
             return found
-    loaded = getattr(sys.modules.get(module), "__file__", None)  # such as a compiled extension
-    return Path(loaded) if loaded else None
+    return None
 
 
 def _is_installed(path: Path) -> bool:

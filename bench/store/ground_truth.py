@@ -26,8 +26,8 @@ def with_reference(rows: pd.DataFrame) -> pd.DataFrame:
     stands = known.notna() & ~(seen < known - tolerance)
     best = known.where(stands, seen)
     claims_optimum = rows["status"] == "optimal"
-    refuted = claims_optimum & (cost > best + tolerance)
     proven = over_instance(given.where(given_kind == "proven"), "min")
+    refuted = claims_optimum & (cost > proven.fillna(best) + tolerance)
     proven = proven.fillna(over_instance(cost.where(claims_optimum & ~refuted), "min"))
     reference = proven.fillna(best)
     known_kind = over_instance(given_kind.where(given == known), "first")

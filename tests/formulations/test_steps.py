@@ -16,11 +16,11 @@ from annealbench.formulations import (
     embed,
     find_embedding,
     hardware_graph,
+    quadratise,
     to_hubo,
     to_qubo,
 )
 from annealbench.formulations.evaluate import evaluate
-from annealbench.formulations.qubo import quadratise
 from annealbench.formulations.qubo.bits import bit_weights
 
 

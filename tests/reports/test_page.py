@@ -175,7 +175,8 @@ def test_an_emulator_is_labelled_wherever_it_appears(ordinary):
 
 def test_a_new_report_removes_only_the_old_one(ordinary, tmp_path):
     shutil.copytree(ordinary.parent / "report-figures", tmp_path / "report-figures")
-    (mine := tmp_path / "report-figures/notes.txt").touch()
+    shutil.copy(ordinary, tmp_path)
+    (mine := tmp_path / "report-figures/notes.pdf").touch()
     report(write_store(tmp_path, []))
     assert list(mine.parent.iterdir()) == [mine]
 

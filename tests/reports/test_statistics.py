@@ -240,7 +240,7 @@ def test_without_bounds_the_line_is_least_squares():
 def test_time_to_target_and_anytime_curve(analysis):
     """A tenth of the reads reach 10, and all reach 11."""
     found = analysis([sampled("a")])
-    steps = arrivals(found.rows, found.report_input.details(found.rows["key"]))
+    steps = arrivals(found.rows, found.inputs.details(found.rows["key"]))
     (targets,) = time_to_target(found.rows, steps, [0, 0.1]).to_dict("records")
     tts = 0.01 * np.log(0.01) / np.log(0.9)
     assert (targets["within_0_s"], targets["within_0.1_s"]) == pytest.approx((tts, 0.01))
