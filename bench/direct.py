@@ -11,7 +11,7 @@ import numpy as np
 from ..common.errors import InputError
 from ..formulations.problem import Model, Problem, Weights
 from ..solvers.base import Job, Result, Solver
-from ..tasks.base import IterativeTask, Sampler, Task
+from ..tasks.base import IterativeTask, Reference, Sampler, Task
 from .execute.attempt import Attempt
 from .execute.forked import Allow, Overdue, call_forked
 from .execute.models import ModelCache
@@ -108,20 +108,19 @@ def outcome(attempt: Attempt) -> Row:
     solution = {} if answers is None else attempt.models.task.solution(answers[0])
     names = {"solver": attempt.cell.solver.name, "formulation": attempt.cell.formulation.name}
     row = {"objective": None, "timing": attempt.cell.solver.plugin.timing} | attempt.row | names
-    row |= _against_reference(attempt.models.task, row)
+    # The reference is looked up only after the solve, so that it cannot affect the search.
+    if reference := attempt.models.task.reference():
+        row |= against_reference(reference, attempt.models.task.sense, row)
     plain = {
         key: value.item() if isinstance(value, np.generic) else value for key, value in row.items()
     }
     return plain | {"solution": solution}
 
 
-def _against_reference(task: Task, row: Row) -> Row:
-    """It is looked up only after the solve, so that it cannot affect the search."""
-    if not (reference := task.reference()):
-        return {}
+def against_reference(reference: Reference, sense: str, row: Row) -> Row:
     columns: Row = {"reference": reference.value, "reference_kind": reference.kind}
     if row["feasible"]:
-        sign = 1 if task.sense == "min" else -1
+        sign = 1 if sense == "min" else -1
         costs = sign * row["objective"], sign * reference.value
         columns["distance"] = distance_of(*costs, row["tolerance"])
         if row["status"] == "optimal" and columns["distance"] > 0:

@@ -1,5 +1,6 @@
 """Users' own instance files."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -11,7 +12,8 @@ from ..common.errors import InputError
 from ..formulations.problem import Model, Samples
 from .base import Reference, Scores, Task
 from .readers import FormatName, Instance, read
-from .readers.finding import matching_files, outline
+from .readers.finding import Outline, matching_files, outline
+from .readers.programme import ABSENT, Programme
 from .readers.published import Published, published
 from .shared.graphs import Graph
 from .shared.names import named
@@ -30,13 +32,15 @@ class File(Task):
     """By default as the file says. One that does not say is minimised."""
     best_known: float | None = None
     """The value to measure against, in the file's own sign and scale."""
+    flip_sign: bool = False
+    """Read an Ising file as −Σ J·s·s − Σ h·s, as many physicists write it."""
 
     def expand(self) -> list[Self]:
         if self.instances > 1:
             raise InputError("a file is one instance: give repeats, not task.instances")
         tasks = []
         for path in matching_files(self.path):
-            count = len(outline(path, self.format).sizes)
+            count = len(self._outline(path).sizes)
             numbers = (
                 [_within(self.instance, count, path)] if self.instance else range(1, count + 1)
             )
@@ -48,10 +52,27 @@ class File(Task):
             raise InputError(f"best_known is one value, but {self.path} is {len(tasks)} instances")
         return tasks
 
+    def _outline(self, path: Path) -> Outline:
+        found = outline(path, self.format)
+        if self.flip_sign and found.format != "ising":
+            raise InputError(
+                f"--flip-sign (task.flip_sign in a run) is for the format ising, but {path} was "
+                f"read as {found.meaning}"
+            )
+        return found
+
     def notes(self) -> list[str]:
-        meaning, assumed, sizes, sense = outline(self.path, self.format)
+        meaning, assumed, sizes, sense, format = self._outline(self.path)
         size = sizes[_within(self.instance or 1, len(sizes), self.path) - 1]
         assumed = list(assumed)
+        if self.flip_sign:
+            assumed.insert(0, "has the energy −Σ J·s·s − Σ h·s, as asked")
+        elif format == "ising":
+            assumed.insert(
+                0,
+                "is taken to have the energy Σ J·s·s + Σ h·s, as in dimod. For −Σ J·s·s − Σ h·s, "
+                "give --flip-sign (task.flip_sign=true in a run)",
+            )
         if len(sizes) > 1:
             assumed.append(
                 f"holds {len(sizes):,} problems. `solve` takes the first and `run` takes each, "
@@ -74,7 +95,12 @@ class File(Task):
         instances = read(self.path, self.format).instances
         if self.instance is None and len(instances) > 1:
             raise InputError(f"{self.path} holds {len(instances)} problems: choose an instance")
-        return instances[_within(self.instance or 1, len(instances), self.path) - 1]
+        problem, sense = instances[_within(self.instance or 1, len(instances), self.path) - 1]
+        if self.flip_sign and self._outline(self.path) and isinstance(problem, Programme):
+            terms = problem.objective
+            value = np.where(terms.i == ABSENT, terms.value, -terms.value)
+            problem = replace(problem, objective=terms._replace(value=value))
+        return Instance(problem, sense)
 
     @property
     def sense(self) -> Literal["min", "max"]:  # type: ignore[override]

@@ -74,8 +74,12 @@ def solve(
     parameters: Annotated[list[str] | None, Argument(metavar="[PARAMETER=VALUE]...")] = None,
     solver: Annotated[str | None, Option(help="By default, chosen from the model.")] = None,
     format: Annotated[str | None, Option(help="By default, the name and content tell.")] = None,
+    task: Annotated[str | None, Option(help="By default, the format tells.")] = None,
     instance: Annotated[int | None, Option(help="Which problem of the file, from 1.")] = None,
     sense: Annotated[str | None, Option(help="min or max, where the file does not say.")] = None,
+    flip_sign: Annotated[
+        bool, Option("--flip-sign", help="Read an Ising file as -sum(J s s) - sum(h s).")
+    ] = False,
     colours: Annotated[int | None, Option(help="Colour the graph or map with so many.")] = None,
     best_known: Annotated[float | None, Option(help="A value to compare the answer with.")] = None,
     time_limit: Annotated[
@@ -94,8 +98,9 @@ def solve(
     annealbench solve model.lp --solver sa num_reads=1000 formulation.penalty=50
 
     \b
-    Formats: rudy (Gset), orlib, biqmac, qoblib, qbsolv, qplib, lp, bqm, cqm,
-    csv and npy (a matrix); col, geojson and csv (with --colours) for colouring.
+    Formats: rudy (Gset), ising, orlib, biqmac, qoblib, qbsolv, bqpjson, qplib, lp,
+    mps, bqm, qm, cqm, csv and npy (a matrix); gph, clq, qaplib, tsplib, knapsack,
+    cnf and wcnf; col, geojson and csv (with --colours) for colouring.
     """
     import atexit
     import gc
@@ -111,7 +116,17 @@ def solve(
         check_output(output, file)
     limits = {"time_limit": time_limit, "threads": threads, "seed": seed}
     request = SolveRequest(
-        file, solver, format, instance, sense, colours, best_known, parameters or [], limits
+        file,
+        solver,
+        format,
+        instance,
+        sense,
+        colours,
+        best_known,
+        parameters or [],
+        limits,
+        flip_sign,
+        task,
     )
     if answer(lambda: solve_file(request), as_json, output) in FAULTY:
         raise typer.Exit(1)

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ...common.errors import InputError
-from ...tasks.file import File
+from ...tasks.base import Reference
+from ...tasks.readers.formats import ALL_FORMATS, guess_format, guessing
 from ...tasks.readers.lp import SENSE
-from ...tasks.readers.maps import map_format
+from ...tasks.readers.task_formats import TASK_FORMATS
 from .. import direct
+from ..plan.catalogue import unknown
 from ..plan.options import RunLimits
-from ..plan.plugins import Sweep, choose, create
+from ..plan.plugins import Choice, Sweep, choose, create
 from ..store.columns import Row
 from .solve_output import note
-
-MAP_FORMATS = ("col", "geojson")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class SolveRequest:
     settings: Sequence[str] = ()
     """Each is `name=value`, for the solver, `formulation` or `budget`."""
     limits: Mapping[str, Any] = field(default_factory=dict)
+    flip_sign: bool = False
+    task: str | None = None
 
 
 def solve_file(request: SolveRequest) -> Row:
@@ -46,20 +49,76 @@ def solve_file(request: SolveRequest) -> Row:
         limits["budget"] = settings["budget"]
     solver = request.solver and _solver(request.solver, settings["solver"], "time_limit" in limits)
 
-    format = request.format and request.format.lower()
-    if request.colours is not None or (format or map_format(request.path)) in MAP_FORMATS:
-        return _colour(request, format, solver, settings["formulation"], limits)
-    task = _task(request, format)
-    solver = solver or _solver("auto", {}, "time_limit" in limits)
+    given = request.format and request.format.lower()
+    if given and given not in ALL_FORMATS:
+        raise unknown("format", given, list(ALL_FORMATS))
+    format = given or guess_format(request.path)
+    special = TASK_FORMATS.get(format or "")
+    name = special.task if special else "file"
+    name = request.task or (name if request.colours is None else "colouring")
+    choice = choose("task", name)
+    if not choice.takes("path"):
+        raise InputError(f"the task {name} reads no file; use: annealbench run task={name}")
+    if special and special.task != choice.name:
+        special = None
+    options = _task_options(request, choice)
+    if choice.name == "colouring":  # it may take a solve for each number of colours
+        from .solve_colouring import solve_colouring
+
+        if format == "col" and not (given or request.task or request.colours):
+            note("For an independent set of this graph instead, give --task independent_set.")
+        formulation = settings["formulation"]
+        return solve_colouring(request.path, request.colours, solver, given, formulation, **limits)
+
+    if choice.takes("format"):
+        options["format"] = format if special else given
+    with guessing(format, request.path) if format and special and not given else nullcontext():
+        task = create(choice.kind, options, "solve")
+        if choice.name != "file":
+            task.expand()  # which refuses a bad file
+        for sentence in task.notes():
+            note(sentence)
+    default = "baseline" if special and special.own_method else "auto"
+    solver = solver or _solver(default, {}, "time_limit" in limits)
     row = direct.solve(task, solver, settings["formulation"], **limits)
     for reason in row.get("reasons", ()):
         note(reason)
     if not request.solver:
-        row["solver"] = row["method"]
-    if "reference" in row:
-        known = task.published() if task.best_known is None else None
-        row["reference_source"] = f"{known.name} in {known.source}" if known else "--best-known"
-    return row | {"instance": task.instance}
+        row["solver"] = row.get("method") or default
+    if request.best_known is not None:
+        reference = Reference(request.best_known, "best_known")
+        row |= direct.against_reference(reference, task.sense, row)
+        row["reference_source"] = "--best-known"
+    elif "reference" in row:
+        known = task.published() if hasattr(task, "published") else None
+        row["reference_source"] = f"{known.name} in {known.source}" if known else "the file"
+    if choice.name != "file":
+        row["objective_name"] = task.objective_name
+    return row | {"instance": options.get("instance")}
+
+
+def _task_options(request: SolveRequest, choice: Choice) -> dict[str, Any]:
+    """The task's parameters. An option is refused if the task has no parameter for it."""
+    if request.sense and not re.fullmatch(SENSE, request.sense, re.IGNORECASE):
+        raise InputError(f"--sense is min or max, not {request.sense!r}")
+    maximise = request.sense.lower().startswith("max") if request.sense else None
+    options: dict[str, tuple[str, Any]] = {
+        "--instance": ("instance", request.instance),
+        "--sense": ("maximise", maximise),
+        "--flip-sign": ("flip_sign", request.flip_sign or None),
+    }
+    if request.task:
+        options["--colours"] = "colours", request.colours
+    if choice.takes("best_known") or choice.name == "colouring":
+        options["--best-known"] = "best_known", request.best_known
+    parameters = choice.parameters | {"path": request.path}
+    parameters |= {"instance": 1} if choice.takes("instance") else {}
+    for option, (name, value) in options.items():
+        if value is not None:
+            if not choice.takes(name):
+                raise InputError(f"{option} does not apply to the task {choice.name}")
+            parameters[name] = value
+    return parameters
 
 
 def _grouped(settings: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -99,28 +158,3 @@ def _solver(name: str, parameters: Mapping[str, Any], fill_time: bool) -> dict[s
     if fill_time and not sized and "fill_time" in choice.kind.model_fields:
         return {"name": name, "fill_time": True, **parameters}
     return {"name": name, **parameters}
-
-
-def _colour(
-    request: SolveRequest, format: str | None, solver: Any, formulation: Any, limits: Any
-) -> Row:
-    from .solve_colouring import solve_colouring
-
-    given: dict[str, Any] = {"--instance": request.instance, "--sense": request.sense}
-    given |= {"--best-known": request.best_known}
-    for option in (option for option, value in given.items() if value is not None):
-        raise InputError(f"{option} does not apply to a colouring")
-    return solve_colouring(request.path, request.colours, solver, format, formulation, **limits)
-
-
-def _task(request: SolveRequest, format: str | None) -> File:
-    """Reads the file, and says what it was taken to mean."""
-    if request.sense and not re.fullmatch(SENSE, request.sense, re.IGNORECASE):
-        raise InputError(f"--sense is min or max, not {request.sense!r}")
-    maximise = request.sense.lower().startswith("max") if request.sense else None
-    given = {"format": format, "maximise": maximise, "best_known": request.best_known}
-    number = 1 if request.instance is None else request.instance
-    task = create(File, given | {"path": request.path, "instance": number}, "solve")
-    for sentence in task.notes():
-        note(sentence)
-    return task

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...common.errors import InputError
 from ..datasets.table import Row, read_rows
-from ..readers.maps import map_format
+from ..readers.task_formats import map_format
 from ..shared.files import Source, plain_suffix, read_once
 from .geojson import read_geojson
 from .regions import MAX_REGIONS, Map

@@ -35,6 +35,7 @@ class Outline(NamedTuple):
     sizes: list[int]
     """The variables of each problem in the file."""
     sense: str | None
+    format: str | None
 
 
 def outline(path: Path, format: str | None) -> Outline:
@@ -56,4 +57,5 @@ def outline(path: Path, format: str | None) -> Outline:
 def _outline(path: Path, format: str | None) -> Outline:
     contents = read(path, format)
     sizes = [len(instance.problem.names) for instance in contents.instances]
-    return Outline(contents.meaning, contents.notes, sizes, contents.instances[0].sense)
+    sense = contents.instances[0].sense
+    return Outline(contents.meaning, contents.notes, sizes, sense, contents.format)

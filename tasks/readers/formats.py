@@ -1,53 +1,105 @@
 """Which format a file is in, and what each format means."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..shared.files import HEAD, Source, plain_suffix, read_once
-from . import dimod_files, lp, matrix, qplib, triples
-from .maps import map_format
+from ...common.errors import InputError
+from ..shared.files import HEAD, Source, head, plain_suffix, read_once
+from . import lp, matrix, mps, qplib, serialised, triples
 from .programme import Programme
-from .source import MAX_COEFFICIENT, Instance, not_a_coefficient, split
+from .source import MAX_COEFFICIENT, Instance, Opening, matching, not_a_coefficient
+from .task_formats import TASK_FORMATS, TaskFormat
 
 FormatName = Literal[
-    "rudy", "gset", "orlib", "biqmac", "qoblib", "qbsolv", "qplib", "lp", "bqm", "cqm", "csv", "npy"
-]
+    "rudy", "gset", "orlib", "biqmac", "qoblib", "qbsolv", "ising", "bqpjson",
+    "qplib", "lp", "mps", "bqm", "qm", "cqm", "csv", "npy",
+]  # fmt: skip
 
 
 class Format(NamedTuple):
     read: Callable[[Source], list[Instance]]
     meaning: str
     suffixes: tuple[str, ...] = ()
+    fits: Callable[[Opening], bool] = lambda opening: False
+    """Whether the first lines show the file to be in this format."""
 
 
 FORMATS = {
     "rudy": Format(triples.read_rudy, "a MaxCut graph", (".rud", ".rudy", ".mc", ".gset")),
     "gset": Format(triples.read_rudy, "a MaxCut graph"),
-    "orlib": Format(triples.read_orlib, "an OR-Library QUBO, each pair counted twice"),
+    "qbsolv": Format(
+        triples.read_qbsolv,
+        "a qbsolv QUBO, each pair counted once",
+        (".qubo",),
+        lambda opening: opening.first[:2] == ["p", "qubo"],
+    ),
+    "lp": Format(
+        lp.read_lp,
+        "an LP file",
+        (".lp",),
+        lambda opening: bool(re.fullmatch(lp.SENSE, "".join(opening.first[:1]))),
+    ),
+    "mps": Format(mps.read_mps, "an MPS file", (".mps", ".qps"), matching(r"^ROWS\s+[NLGE]\s")),
+    "qplib": Format(
+        qplib.read_qplib,
+        "a QPLIB programme",
+        (".qplib",),
+        lambda opening: bool(qplib.TYPE_CODE.fullmatch("".join(opening.second[:1]))),
+    ),
+    "qoblib": Format(
+        triples.read_qoblib,
+        "a QOBLIB QUBO, each pair counted twice",
+        (".qs",),
+        matching(r"#[ \t]*ObjectiveOffset[ \t]"),
+    ),
+    "ising": Format(
+        triples.read_ising,
+        "a list of Ising couplings",
+        (".ising",),
+        matching(triples.VARTYPE_COMMENT.pattern),
+    ),
+    "orlib": Format(
+        triples.read_orlib,
+        "an OR-Library QUBO, each pair counted twice",
+        fits=lambda opening: opening.starts_with_numbers(1),
+    ),
     "biqmac": Format(triples.read_biqmac, "a Biq Mac QUBO, each pair counted twice", (".sparse",)),
-    "qoblib": Format(triples.read_qoblib, "a QOBLIB QUBO, each pair counted twice", (".qs",)),
-    "qbsolv": Format(triples.read_qbsolv, "a qbsolv QUBO, each pair counted once", (".qubo",)),
-    "qplib": Format(qplib.read_qplib, "a QPLIB programme", (".qplib",)),
-    "lp": Format(lp.read_lp, "an LP file", (".lp",)),
-    "bqm": Format(dimod_files.read_dimod, "a dimod model", (".bqm", ".json")),
-    "cqm": Format(dimod_files.read_dimod, "a dimod model", (".cqm",)),
+    "bqpjson": Format(
+        serialised.read_bqpjson,
+        "a bqpjson model",
+        fits=matching(r'(?s)\A\s*\{.*?"(variable_domain|variable_ids|linear_terms|id_tail)"\s*:'),
+    ),
+    "bqm": Format(serialised.read_dimod, "a dimod model", (".bqm",), matching(r"\A\s*\{")),
+    "qm": Format(serialised.read_dimod, "a dimod model", (".qm",)),
+    "cqm": Format(serialised.read_dimod, "a dimod model", (".cqm",)),
     "csv": Format(matrix.read_csv, "the matrix Q of xᵀQx, over 0/1 variables", (".csv", ".tsv")),
     "npy": Format(matrix.read_npy, "the matrix Q of xᵀQx, over 0/1 variables", (".npy",)),
 }
+ALL_FORMATS: dict[str, Format | TaskFormat] = {**TASK_FORMATS, **FORMATS}
+MAGIC = {"DIMODBQM": "bqm", "DIMODQM": "qm", "DIMODCQM": "cqm", "\ufffdNUMPY": "npy"}
+"""How a binary file starts, when it is decoded as text."""
+ALIKE = {
+    (1,): ("orlib", "qaplib", "knapsack"),
+    (2, 3): ("rudy", "ising", "biqmac", "orlib", "qoblib"),
+    (3, 3): ("ising", "csv"),
+}
+"""The formats whose first lines may hold so many numbers."""
 UNNAMED = Format(
     triples.read_unnamed,
-    "a MaxCut graph (assumed, as no entry has i = j; for a QUBO, give --format biqmac or orlib, "
-    "or task.format in a run)",
+    "a MaxCut graph (assumed, as no entry has i = j; for a spin glass, give --format ising, and "
+    "for a QUBO, biqmac or orlib; in a run, that is task.format)",
 )
-MAGIC = {dimod_files.BQM_MAGIC: "bqm", dimod_files.CQM_MAGIC: "cqm", matrix.NPY_MAGIC: "npy"}
 
 
 class Contents(NamedTuple):
     instances: list[Instance]
+    format: str | None
+    """None for a graph that was assumed to be one."""
     meaning: str
     """What the file was read as, in words."""
     notes: list[str]
@@ -58,9 +110,57 @@ def read(path: Path, format: str | None = None) -> Contents:
     return read_once(_read, path, format)
 
 
+def guess_format(path: Path, opening: Opening | None = None) -> str | None:
+    """By the first bytes of a binary file, else by the name, else by the first lines."""
+    opening, suffix = opening or Opening.of(head(path)), plain_suffix(path)
+    found = [name for magic, name in MAGIC.items() if opening.text.startswith(magic)]
+    found += [name for name, format in ALL_FORMATS.items() if suffix in format.suffixes]
+    return next(iter(found or _fitting(opening)), None)
+
+
+@contextmanager
+def guessing(name: str, path: Path, opening: Opening | None = None) -> Iterator[None]:
+    """Adds to a refusal that the format was a guess, and which others the file could be in."""
+    try:
+        yield
+    except InputError as error:
+        advice = _advice(opening or Opening.of(head(path)), name)
+        guess = f"The format was guessed to be {name} ({ALL_FORMATS[name].meaning})."
+        raise InputError(f"{error}\n{guess} {advice}") from None
+
+
+def _fitting(opening: Opening) -> list[str]:
+    return [name for name, format in ALL_FORMATS.items() if format.fits(opening)]
+
+
+def _advice(opening: Opening, tried: str | None = None) -> str:
+    names = _fitting(opening)
+    for widths, alike in ALIKE.items():
+        names += alike if opening.starts_with_numbers(*widths) else ()
+    others = [name for name in dict.fromkeys(names) if name != tried]
+    if not others:
+        return f"Give --format (task.format in a run) to choose among: {', '.join(ALL_FORMATS)}."
+    listed = "".join(f"\n  {name:<9} {ALL_FORMATS[name].meaning}" for name in others)
+    return f"Give --format (task.format in a run) if it is one of these, which could fit:{listed}"
+
+
 def _read(path: Path, name: str | None) -> Contents:
     source = Source.of(path)
-    format = FORMATS[name] if name else _detect(source)
+    if name:
+        return _contents(source, name, FORMATS[name])
+    opening = Opening.of(source.content[:HEAD].decode("utf-8-sig", errors="replace"))
+    name = guess_format(path, opening)
+    if name is None and not opening.starts_with_numbers(2):
+        source.text()  # refuses what is not text
+        cause = "neither its name nor its first lines tell its format"
+        raise source.error(f"{cause}. {_advice(opening)}")
+    with guessing(name or "rudy", path, opening):
+        if name in TASK_FORMATS:
+            raise source.error(f"for such a file, use the task {TASK_FORMATS[name].task}")
+        return _contents(source, name, FORMATS[name] if name else UNNAMED)
+
+
+def _contents(source: Source, name: str | None, format: Format) -> Contents:
     instances = format.read(source)
     for problem, _ in instances:
         if not problem.names:
@@ -74,34 +174,4 @@ def _read(path: Path, name: str | None) -> Contents:
                 raise source.error("a constraint's right-hand side is NaN")
             if fault := problem.fault():
                 raise source.error(fault)
-    return Contents(instances, format.meaning, source.notes)
-
-
-def _detect(source: Source) -> Format:
-    for magic, name in MAGIC.items():
-        if source.content.startswith(magic):
-            return FORMATS[name]
-    if map_format(source.path):
-        raise source.error("this is a map or a graph to colour: use the task colouring")
-    for format in FORMATS.values():
-        if plain_suffix(source.path) in format.suffixes:
-            return format
-
-    head = lp.COMMENT.sub("", source.text().read(HEAD).lower())
-    top = map(split, head.splitlines())
-    comment = re.compile(r"c$|[#%!]")
-    first, second, *_ = [*(f for f in top if f and not comment.match(f[0])), [""], [""]]
-    if first[:2] == ["p", "qubo"]:
-        return FORMATS["qbsolv"]
-    if re.fullmatch(lp.SENSE, first[0]):
-        return FORMATS["lp"]
-    if qplib.TYPE_CODE.fullmatch(second[0]):
-        return FORMATS["qplib"]
-    if triples.OFFSET_COMMENT.search(source.content, 0, HEAD):
-        return FORMATS["qoblib"]
-    if first[0].isdecimal() and len(first) <= 2:
-        return FORMATS["orlib"] if len(first) == 1 else UNNAMED
-    raise source.error(
-        "neither its name nor its first lines tell its format. "
-        f"Give --format (task.format in a run): {', '.join(FORMATS)}"
-    )
+    return Contents(instances, name, format.meaning, source.notes)

@@ -13,7 +13,6 @@ from ..shared.files import Source
 from .programme import Programme
 from .source import MAX_COEFFICIENT, Instance, not_a_coefficient
 
-NPY_MAGIC = b"\x93NUMPY"
 DECIMAL_COMMA = re.compile(r",(?!\d{3}\b)\d|\b0,\d")
 """A comma that cannot be marking thousands."""
 

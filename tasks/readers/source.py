@@ -1,6 +1,7 @@
 """What every reader shares: a file's lines with their numbers, and the limits."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -23,6 +24,32 @@ class Instance(NamedTuple):
     problem: Graph | Programme
     sense: Literal["min", "max"] | None
     """None if the file does not say."""
+
+
+class Opening(NamedTuple):
+    """The start of a file, by which its format is told."""
+
+    text: str
+    first: list[str]
+    second: list[str]
+    """The fields, in lower case, of the first two lines that are not comments."""
+
+    @classmethod
+    def of(cls, text: str) -> "Opening":
+        lines = map(split, re.sub(r"\\\*[^\\]*\*\\|\\.*", "", text.lower()).splitlines())
+        records = (fields for fields in lines if fields and not re.match(r"c$|[#%!]", fields[0]))
+        return cls(text, next(records, []), next(records, []))
+
+    def starts_with_numbers(self, *widths: int) -> bool:
+        """Whether the first line, or the first two, hold so many numbers."""
+        pairs = zip((self.first, self.second), widths, strict=False)
+        numbers = (as_numbers(" ".join(f).partition("#")[0].split()) for f, _ in pairs)
+        return tuple(len(found or ()) for found in numbers) == widths
+
+
+def matching(pattern: str) -> Callable[[Opening], bool]:
+    """A test for a pattern, in any letter case, in which ^ is the start of any line."""
+    return lambda opening: bool(re.search(pattern, opening.text, re.IGNORECASE | re.MULTILINE))
 
 
 class Lines:
@@ -61,17 +88,19 @@ class Lines:
         return self.whole(self.record(what, 1)[0], what, limit, least)
 
     def table(
-        self, count: int, what: str, indices: Sequence[range] = (), infinite: bool = False
+        self, count: int | None, what: str, indices: Sequence[range] = (), infinite: bool = False
     ) -> list[np.ndarray]:
-        """The columns of `count` records: an index in each range, counted from 0, then a number."""
-        chunks, missing = [np.empty((0, len(indices) + 1))], count
-        while missing:
-            lines = list(islice(self._text, min(missing, CHUNK_LINES)))
-            if not lines:
-                place = f"after {count - missing:,} of {count:,}" if indices else "before"
-                raise self.error(f"the file ends {place} {what}")
+        """The columns of `count` records: an index in each range, counted from 0, then a number.
+
+        With no count, they are all the records that are left.
+        """
+        chunks, missing = [np.empty((0, len(indices) + 1))], MAX_TERMS if count is None else count
+        while missing and (lines := list(islice(self._text, min(missing, CHUNK_LINES)))):
             chunks.append(self._numbers(lines, indices, infinite))
             missing -= len(chunks[-1])
+        if count and missing:
+            place = f"after {count - missing:,} of {count:,}" if indices else "before"
+            raise self.error(f"the file ends {place} {what}")
         *columns, values = np.concatenate(chunks).T
         pairs = zip(columns, indices, strict=True)
         return [*(column.astype(np.int32) - span.start for column, span in pairs), values.copy()]

@@ -1,14 +1,15 @@
-"""The formats that list `i j value` below a header. They look alike and mean different things."""
+"""The formats that list `i j value`. They look alike and mean different things."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile
+from typing import Literal
 
 import numpy as np
 
 from ..shared.files import Source
 from ..shared.graphs import Graph
-from .programme import ABSENT, Programme
+from .programme import ABSENT, Domains, Programme, TermTable
 from .source import (
     MAX_COEFFICIENT,
     MAX_TERMS,
@@ -21,9 +22,11 @@ from .source import (
 
 OFFSET_COMMENT = re.compile(rb"#[ \t]*ObjectiveOffset[ \t]+(\S+)", re.IGNORECASE)
 SCALING_COMMENT = re.compile(r"\s*[c#]\s*(scale|offset)\s*[:=]\s*(\S+)\s*", re.IGNORECASE)
+SENSE_COMMENT = re.compile(r"\s*[c#]\s*sense\s*[:=]\s*(min|max)[a-z]*\s*", re.IGNORECASE)
+VARTYPE_COMMENT = re.compile(r"^[ \t]*#.*?vartype[ \t]*[:=][ \t]*(spin|binary)", re.IGNORECASE)
 MAX_PROBLEMS = 10_000
 
-Entries = tuple[range, np.ndarray, np.ndarray, np.ndarray]
+Entries = tuple[Sequence[int], np.ndarray, np.ndarray, np.ndarray]
 
 
 def read_rudy(source: Source) -> list[Instance]:
@@ -37,8 +40,8 @@ def read_unnamed(source: Source) -> list[Instance]:
     nodes, u, v, weights = _only_problem(source)
     if (u == v).any():
         raise source.error(
-            "the entries with i = j suggest a QUBO, but nothing tells its sense. Give --format "
-            "(task.format in a run): biqmac minimises, orlib maximises, rudy is a MaxCut graph"
+            "the entries with i = j suggest an Ising model or a QUBO, but nothing tells which. "
+            "Of the QUBO formats, biqmac minimises, orlib maximises"
         )
     return [Instance(Graph(nodes, u, v, weights), "max")]
 
@@ -81,24 +84,87 @@ def read_qbsolv(source: Source) -> list[Instance]:
     i, j, values = lines.table(count, "entries", [names, names])
     lines.end(f"the {count:,} entries that the header promises")
     # The header bounds the nodes' numbers, as a chip's size does. It does not count them.
-    used = np.zeros(len(names), dtype=bool)
-    used[i] = used[j] = True
-    nodes: Sequence[int] = names
-    if used.any() and not used.all():
-        nodes, position = np.flatnonzero(used).tolist(), np.cumsum(used) - 1
-        i, j = position[i], position[j]
-        source.notes.append(
-            f"uses {len(nodes):,} of its {len(names):,} nodes; the rest are left out"
-        )
+    nodes, i, j = _used(source, names, i, j)
     scale, offset = _scaling(source)
     constant = [(ABSENT, ABSENT, scale * offset)] if offset else []
-    return [Instance(Programme.qubo(nodes, (i, j, scale * values), *constant), None)]
+    return [Instance(Programme.qubo(nodes, (i, j, scale * values), *constant), _sense(source))]
+
+
+def read_ising(source: Source) -> list[Instance]:
+    """Σ J·s·s + Σ h·s, where a line `i i h` is a field. dimod's COO may say that they are bits."""
+    stated = next(filter(None, map(VARTYPE_COMMENT.match, _comments(source))), None)
+    names, i, j, values = _couplings(source)
+    if not stated:  # dimod does add up the two directions
+        _refuse_both_directions(source, (names, i, j, values))
+    spin = not stated or stated[1].lower() == "spin"
+    if not spin:
+        source.notes.append("states the vartype BINARY, so each s is 0 or 1 instead of ±1")
+    scale, offset = _scaling(source)
+    objective = TermTable.of(
+        (0, i, np.where(i == j, ABSENT, j), scale * values), (0, ABSENT, ABSENT, scale * offset)
+    )
+    programme = Programme(names, Domains.two_valued(len(names), spin), objective)
+    return [Instance(programme, _sense(source) or "min")]
+
+
+def _couplings(source: Source) -> Entries:
+    """With a header `n m` or none, and numbered from 0 or from 1."""
+    ahead, lines = Lines(source), Lines(source)
+    first = ahead.record("the couplings")
+    while not any(as_numbers([field]) for field in first):
+        lines.record("a title")
+        first = ahead.record("the couplings")
+    if len(first) != 2:
+        span = range(2**31 - 1)
+        i, j, values = lines.table(None, "entries", [span, span])
+        lines.end(f"{MAX_TERMS:,} entries, which is the limit")
+        nodes, ends = np.unique([i, j], return_inverse=True)
+        return nodes.tolist(), ends[0], ends[1], values
+
+    size = lines.whole(lines.record("a header")[0], "the number of spins", MAX_VARIABLES, least=1)
+    count, header = lines.whole(first[1], "the number of entries", MAX_TERMS), lines.number
+    i, j, values = lines.table(None, "entries", [range(size + 1)] * 2)
+    if count not in (len(values), np.count_nonzero(i != j)):  # some do not count the fields
+        cause = f"the header promises {count:,} entries, but the file has {len(values):,}"
+        raise source.error(cause, header)
+    base = int(i.all() and j.all())
+    if not base and max(i.max(), j.max()) == size:
+        raise source.error(
+            f"the header promises {size:,} spins, but they run from 0 to {size}", header
+        )
+    entries = range(base, base + size), i - base, j - base
+    # Where most are unused, the header gives the size of a chip.
+    return *(_used(source, *entries) if size > 2 * len(np.union1d(i, j)) else entries), values
+
+
+def _used(
+    source: Source, names: range, i: np.ndarray, j: np.ndarray
+) -> tuple[Sequence[int], np.ndarray, np.ndarray]:
+    """Leaves out the nodes that no entry lists."""
+    used = np.zeros(len(names), dtype=bool)
+    used[i] = used[j] = True
+    if used.all() or not used.any():
+        return names, i, j
+    nodes, position = (np.flatnonzero(used) + names.start).tolist(), np.cumsum(used) - 1
+    source.notes.append(f"uses {len(nodes):,} of its {len(names):,} nodes; the rest are left out")
+    return nodes, position[i], position[j]
+
+
+def _comments(source: Source) -> Iterator[str]:
+    """The lines above the header, or above the first entry."""
+    return takewhile(lambda line: not re.match(r"\s*(\d|p\s)", line, re.IGNORECASE), source.text())
+
+
+def _sense(source: Source) -> Literal["min", "max"] | None:
+    for comment in filter(None, map(SENSE_COMMENT.fullmatch, _comments(source))):
+        return "max" if comment[1].lower() == "max" else "min"
+    return None
 
 
 def _scaling(source: Source) -> tuple[float, float]:
     """From the comments above the header. In bqpjson, a later one of the same name is metadata."""
     found: dict[str, float] = {}
-    for number, line in enumerate(takewhile(_is_comment, source.text()), 1):
+    for number, line in enumerate(_comments(source), 1):
         if (comment := SCALING_COMMENT.fullmatch(line)) and (value := as_numbers([comment[2]])):
             if not abs(value[0]) <= MAX_COEFFICIENT:
                 raise source.error(not_a_coefficient(comment[2]), number)
@@ -141,13 +207,18 @@ def _problem(lines: Lines) -> Entries:
     i, j, values = lines.table(
         lines.whole(count, "the number of entries", MAX_TERMS), "entries", [names, names]
     )
+    _refuse_both_directions(lines.source, (names, i, j, values), header)
+    return names, i, j, values
+
+
+def _refuse_both_directions(source: Source, entries: Entries, line: int | None = None) -> None:
+    names, i, j, _ = entries
     if 0 < np.count_nonzero(i < j) == np.count_nonzero(i > j):
         above = i[i < j] * np.int64(len(names)) + j[i < j]
         below = j[i > j] * np.int64(len(names)) + i[i > j]
         if np.array_equal(np.sort(above), np.sort(below)):
-            raise lines.source.error(
+            raise source.error(
                 "every pair is listed in both directions, which this format would count twice. "
                 "List each pair once",
-                header,
+                line,
             )
-    return names, i, j, values

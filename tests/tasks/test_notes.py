@@ -9,7 +9,7 @@ import shapely
 from annealbench.bench.cli.solve_file import SolveRequest, solve_file
 from annealbench.tasks.colouring import Colouring
 from annealbench.tasks.file import File
-from annealbench.tasks.readers.maps import map_format
+from annealbench.tasks.readers.task_formats import map_format
 
 QUBO = "p qubo 0 1 1 0\n0 0 1\n"
 

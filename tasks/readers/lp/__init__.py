@@ -8,10 +8,10 @@ from ...shared.files import Source
 from ..programme import ABSENT, Domains, Programme, TermTable
 from ..source import Instance
 from . import statements
-from .sections import COMMENT, LISTS, SENSE, outline
+from .sections import LISTS, SENSE, outline
 from .tokens import tokenise
 
-__all__ = ["COMMENT", "SENSE", "read_lp"]
+__all__ = ["SENSE", "read_lp"]
 
 
 def read_lp(source: Source) -> list[Instance]:

@@ -83,7 +83,7 @@ def test_a_small_constrained_file_loads_no_heavy_library(tmp_path):
         ({"solver": "sa", "settings": ["num_reads=3,4"]}, "sweep"),
         ({"solver": "sa", "settings": ["num_reads="]}, "no value"),
         ({"sense": "up"}, "min or max"),
-        ({"format": "mps"}, "rudy"),
+        ({"format": "spreadsheet"}, "rudy"),
         ({"instance": 0}, "greater than 0"),
         ({"instance": 2}, "no instance 2"),
         ({"colours": 2, "sense": "max"}, "does not apply"),

@@ -1,7 +1,8 @@
-"""Models saved by dimod's `to_file`, or as the JSON of `to_serializable`."""
+"""Models that a program saved: by dimod's `to_file` or `to_serializable`, or as bqpjson."""
 
 import io
 from codecs import BOM_UTF8
+from typing import Any
 
 import dimod
 import numpy as np
@@ -11,33 +12,61 @@ from ..shared.files import Source
 from .programme import ABSENT, Domains, Programme, TermTable
 from .source import MAX_TERMS, MAX_VARIABLES, Instance
 
-BQM_MAGIC, CQM_MAGIC = b"DIMODBQM", b"DIMODCQM"
+KINDS: dict[bytes, Any] = {b"DIMODBQM": dimod.BQM, b"DIMODQM": dimod.QM, b"DIMODCQM": dimod.CQM}
 
 
 def read_dimod(source: Source) -> list[Instance]:
     try:
         model = _load(source.content)
     except Exception as error:  # dimod's loaders fail in many ways
-        raise source.error(f"not a whole dimod BQM or CQM: {error}") from None
+        raise source.error(f"not a whole dimod BQM, QM or CQM: {error}") from None
     if isinstance(model, dimod.BinaryQuadraticModel):
         return [Instance(_unconstrained(model), "min")]
+    if isinstance(model, dimod.QuadraticModel):
+        model = dimod.CQM.from_quadratic_model(model)
     if model.num_soft_constraints():
         raise source.error("soft constraints are not supported: add their cost to the objective")
     return [Instance(_constrained(model), "min")]
 
 
-def _load(content: bytes) -> dimod.BinaryQuadraticModel | dimod.ConstrainedQuadraticModel:
-    if not content.startswith((BQM_MAGIC, CQM_MAGIC)):
+def read_bqpjson(source: Source) -> list[Instance]:
+    """scale × (offset + the terms), to minimise."""
+    try:
+        document = orjson.loads(source.content.removeprefix(BOM_UTF8))
+        names, domain = list(document["variable_ids"]), document["variable_domain"]
+        index = {name: position for position, name in enumerate(names)}
+        terms = [(index[t["id"]], ABSENT, t["coeff"]) for t in document["linear_terms"]]
+        terms += [
+            (index[t["id_tail"]], index[t["id_head"]], t["coeff"])
+            for t in document["quadratic_terms"]
+        ]
+        i, j, value = np.array([*terms, (ABSENT, ABSENT, document["offset"])], dtype=float).T
+        scale = float(document["scale"])
+    except KeyError as error:
+        kind = "key" if isinstance(error.args[0], str) else "variable"
+        raise source.error(f"this bqpjson document lacks the {kind} {error}") from None
+    except (ValueError, TypeError) as error:
+        raise source.error(f"not a whole bqpjson document: {error}") from None
+    if domain not in ("spin", "boolean"):
+        raise source.error(f"its variable_domain is {domain!r}, but must be spin or boolean")
+    if len(index) < len(names) or (i == j)[:-1].any():
+        raise source.error("a variable is listed twice, in variable_ids or in one quadratic term")
+    domains = Domains.two_valued(len(names), spin=domain == "spin")
+    return [Instance(Programme(names, domains, TermTable.of((0, i, j, scale * value))), "min")]
+
+
+def _load(content: bytes) -> dimod.BQM | dimod.QM | dimod.CQM:
+    magic = next(filter(content.startswith, KINDS), None)
+    if magic is None:
         document = orjson.loads(content.removeprefix(BOM_UTF8))
         if not isinstance(document, dict) or document.get("type") != "BinaryQuadraticModel":
             raise ValueError("this JSON is not what a BinaryQuadraticModel's to_serializable gives")
         return dimod.BinaryQuadraticModel.from_serializable(document)
-    header = dimod.serialization.fileview.read_header(io.BytesIO(content), content[:8]).data
+    header = dimod.serialization.fileview.read_header(io.BytesIO(content), magic).data
     size, terms = header.get("shape") or (header["num_variables"], header["num_biases"])
     if size > min(MAX_VARIABLES, 100 * len(content)) or terms > MAX_TERMS:
         raise ValueError(f"its header promises {size:,} variables and {terms:,} terms")
-    kind = dimod.BQM if content.startswith(BQM_MAGIC) else dimod.CQM
-    return kind.from_file(io.BytesIO(content))
+    return KINDS[magic].from_file(io.BytesIO(content))
 
 
 def _unconstrained(bqm: dimod.BinaryQuadraticModel) -> Programme:
