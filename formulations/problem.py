@@ -52,6 +52,8 @@ class Problem:
     """The original objective's `objective_step`, where penalties or chains hide it."""
     source: dimod.ConstrainedQuadraticModel | None = None
     """The model that `back` leads to, if its constraints have become penalties."""
+    repairs: bool = False
+    """Whether `back` also mends broken constraints. That helps to solve, so it must be timed."""
 
     def then(self, step: "Problem") -> "Problem":
         """Compose with a further step that was made from this problem's model."""
@@ -62,6 +64,7 @@ class Problem:
             facts=self.facts | step.facts,
             step=self.step or step.step,
             source=self.source,
+            repairs=self.repairs or step.repairs,
         )
 
 

@@ -84,23 +84,6 @@ def _in_digits(row: Row, bits: Bits) -> list[Condition]:
     return conditions
 
 
-def mended_flip_by_flip(conditions: list[Condition]) -> bool:
-    """Whether every violation is lessened by some flip that harms no other condition.
-
-    So it is in packing and covering problems, where each bit has one value that suits them all.
-    """
-    safe_value: dict[int, bool] = {}
-    for condition in conditions:
-        least, most = extremes(condition.polynomial)
-        if least != 0 and most != condition.width:
-            return False
-        for term, bias in condition.polynomial.items():
-            wanted = (bias < 0) == (least == 0)
-            if len(term) > 1 or (term and safe_value.setdefault(term[0], wanted) != wanted):
-                return False
-    return True
-
-
 def _normalised(constraint: Comparison, bits: Bits, label: Hashable) -> tuple[tuple, Limit, Limit]:
     """The left side in coprime integers, the first of them positive, and its allowed range."""
     terms = exact_terms(constraint.lhs)

@@ -1,7 +1,8 @@
 """QCBO → HUBO and QCBO → QUBO: constraints become penalties.
 
 A violated constraint costs at least its weight. A weight above all that a violation can gain
-therefore makes every ground state feasible and optimal.
+therefore makes every ground state feasible and optimal. Packing and covering problems get lighter
+weights, and their samples are repaired.
 """
 
 from collections import defaultdict
@@ -19,8 +20,9 @@ from ..precision import FLOAT_RESOLUTION, magnitude, objective_step
 from ..problem import Model, Problem, Weights
 from ..reals import without_idle_reals
 from .bits import Bits, Polynomial, add_product, bit_weights, extremes, terms_of
-from .conditions import Condition, conditions_of, mended_flip_by_flip
+from .conditions import Condition, conditions_of
 from .quadratise import product_penalty, quadratise
+from .repair import Repair
 
 MAX_COUPLERS = 50_000_000
 
@@ -45,19 +47,24 @@ class _Penalised:
     exact: bool
     heaviest: float | None
     step: float
+    repair: Repair | None = None
 
     def as_problem(self, model: Any, size: float) -> Problem:
         """`size` is the model's magnitude, which penalties can raise until they drown the step."""
         exact = self.exact and (self.heaviest is None or size * FLOAT_RESOLUTION < self.step)
         facts = {"penalty": self.heaviest}
-        return self.start.then(Problem(model, self.bits.decode, exact, facts, step=self.step))
+        problem = self.start.then(Problem(model, self.bits.decode, exact, facts, step=self.step))
+        return problem.then(Problem(model, self.repair, repairs=True)) if self.repair else problem
 
 
 def to_hubo(
-    model: dimod.ConstrainedQuadraticModel, penalty: float | None = None, sufficient: Weights = None
+    model: dimod.ConstrainedQuadraticModel,
+    penalty: float | None = None,
+    sufficient: Weights = None,
+    scale: float = 1.0,
 ) -> Problem:
     """A `BinaryPolynomial` of degree at most 4. The arguments are those of `to_qubo`."""
-    penalised = _penalise(model, penalty, sufficient)
+    penalised = _penalise(model, penalty, sufficient, scale)
     total, labels = penalised.plain, penalised.bits.labels
     for square in penalised.squares:
         shifted = square.e | {(): square.e.get((), 0) - square.shift}
@@ -73,25 +80,28 @@ def to_qubo(
     penalty: float | None = None,
     sufficient: Weights = None,
     reduction: Literal["substitute", "hubo"] = "substitute",
+    scale: float = 1.0,
 ) -> Problem:
     """A `BinaryQuadraticModel` whose ground states decode to exactly the model's optima.
 
     `sufficient` gives weights, for all constraints or by label, that the caller has proved to be
-    enough. `penalty` overrides every weight, proof or no proof.
+    enough. `penalty` overrides every weight, proof or no proof. With neither, `back` repairs the
+    samples of a packing or covering problem, whose ground states may break constraints.
+    `scale` multiplies the weights, wherever they come from.
     """
     if isinstance(model, dimod.BinaryQuadraticModel):
         return Problem(model)
     if reduction == "hubo":
-        hubo = to_hubo(model, penalty, sufficient)
+        hubo = to_hubo(model, penalty, sufficient, scale)
         return hubo.then(quadratise(hubo.model))
-    penalised = _penalise(model, penalty, sufficient)
+    penalised = _penalise(model, penalty, sufficient, scale)
     _name_products(penalised)
     qubo = _multiply_out(penalised)
     return penalised.as_problem(qubo, magnitude(qubo))
 
 
 def _penalise(
-    model: dimod.ConstrainedQuadraticModel, penalty: float | None, sufficient: Weights
+    model: dimod.ConstrainedQuadraticModel, penalty: float | None, sufficient: Weights, scale: float
 ) -> _Penalised:
     has_reals = any(model.vartype(v) is dimod.REAL for v in model.variables)
     start = replace(without_idle_reals(model) if has_reals else Problem(model), source=model)
@@ -103,7 +113,9 @@ def _penalise(
     objective = {term: float(bias) for term, bias in expanded.items()}
     objective[()] = objective.get((), 0) + model.objective.offset
     conditions = conditions_of(model, bits)
-    gain = _most_to_gain(objective, conditions)
+    repair = Repair.of(objective, conditions, bits.labels)
+    # Any weight above this suffices: what one flip can change the objective by, or else its range.
+    gain = float(repair.costs[0]) if repair else sum(abs(b) for t, b in objective.items() if t)
     generic = gain + max((abs(bias) for _, bias in terms), default=1.0)
 
     def enough(label: Hashable) -> float:
@@ -112,24 +124,16 @@ def _penalise(
 
     step = objective_step(np.array([bias for _, bias in terms]))
     penalised = _Penalised(start, bits, defaultdict(float, objective), [], True, None, step)
-    for number, condition in enumerate(conditions):
-        needed = max(map(enough, condition.labels), default=generic)
-        weight = penalty or needed
+    if repair and penalty is None and sufficient is None:
+        penalised.repair, weights = repair, repair.weights()
+    else:
+        weights = [max(map(enough, each.labels), default=generic) for each in conditions]
+    for number, (condition, needed) in enumerate(zip(conditions, weights, strict=True)):
+        weight = scale * (penalty or needed)
         penalised.exact &= weight >= needed or weight > gain
         penalised.heaviest = max(weight, penalised.heaviest or 0)
         _add_penalty(penalised, condition, weight, number)
     return penalised
-
-
-def _most_to_gain(objective: Polynomial, conditions: list[Condition]) -> float:
-    """Any weight above this suffices: the objective's range, or what one flip can change it by."""
-    if not mended_flip_by_flip(conditions):
-        return sum(abs(bias) for term, bias in objective.items() if term)
-    loads: dict[int, float] = defaultdict(float)
-    for term, bias in objective.items():
-        for bit in term:
-            loads[bit] += abs(bias)
-    return max(loads.values(), default=0.0)
 
 
 def _add_penalty(penalised: _Penalised, condition: Condition, weight: float, number: int) -> None:

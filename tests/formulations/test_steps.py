@@ -103,7 +103,7 @@ def test_a_knapsack_gets_a_small_penalty_that_still_suffices(seed):
     qubo = to_qubo(cqm)
     feasible = dimod.ExactCQMSolver().sample_cqm(cqm).filter(lambda row: row.is_feasible)
     energy, states = ground_states(qubo.model)
-    assert qubo.facts["penalty"] <= -2 * min(cqm.objective.linear.values())
+    assert qubo.facts["penalty"] <= -min(cqm.objective.linear.values())
     assert energy == feasible.first.energy
     assert evaluate(cqm, qubo.back(states))[1].all()
 
