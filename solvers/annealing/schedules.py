@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
+from scipy import sparse
 
 from ...common.errors import InputError
 from ..base import MAX_COUNT
@@ -48,12 +49,12 @@ class Freezing:
     """
 
     def __init__(self, model: Model) -> None:
-        costs = _costs_at_local_minima(model)
+        costs, weights = _flips_from_local_minima(model)
         self.frozen = 20 / costs.min()
         """A beta at which nothing moves uphill."""
         places = np.log(_FREEZING / costs)
         margin = round(3 * _SPREAD / _GRID)
-        counts = np.bincount(np.rint((places - places.min()) / _GRID).astype(int))
+        counts = np.bincount(np.rint((places - places.min()) / _GRID).astype(int), weights)
         bell = np.exp(-0.5 * (np.arange(-margin, margin + 1) * _GRID / _SPREAD) ** 2)
         density = np.convolve(counts, bell) ** _EMPHASIS
         self._shares = (np.cumsum(density) - density / 2) / density.sum()
@@ -72,16 +73,27 @@ class Freezing:
         return np.concatenate([betas, ending])
 
 
-def _costs_at_local_minima(model: Model) -> np.ndarray:
-    costs = np.empty(0)
+def _flips_from_local_minima(model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """What each uphill flip costs, and how much it counts.
+
+    Where few variables are 1, as under penalties, the way to another minimum begins by clearing
+    one of them. The many 0s that are dear to set would only make the schedule too hot. So the
+    rarer value gets as large a share of the say as the commoner one has of the variables.
+    """
     if model.size:
         source = np.random.default_rng(0)
         reads = min(LANES, -(-2048 // model.size))
         block = Block(model, random_moves(source, model.size, reads), source)
         block.anneal(model.weights(np.inf), np.full(8, np.inf))
-        costs = block.costs()
-        costs = costs[costs > model.noise]
-    return costs if len(costs) else np.array([model.reach])
+        ones = block.moves < 0
+        couplings = sparse.csr_array(
+            (model.couplings, model.neighbours, model.starts[:-1]), (model.size, model.size)
+        )
+        costs = block.moves * (model.linear[:, None] + couplings @ ones)
+        share = (ones.sum() + 1) / (ones.size + 2)
+        if (uphill := costs > model.noise).any():
+            return costs[uphill], np.where(ones[uphill], 1 - share, share) ** 2
+    return np.array([model.reach]), np.ones(1)
 
 
 def whole_number(name: str, value: object, least: int, most: float = MAX_COUNT) -> int:
