@@ -77,6 +77,10 @@ class Loss(ABC):
         """No network does better."""
 
     @abstractmethod
+    def least(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        """No outputs between these have a lower loss."""
+
+    @abstractmethod
     def factors(self, addends: np.ndarray) -> Factors:
         """For any b among these addends."""
 
@@ -101,6 +105,16 @@ class Errors(Loss):
 
     def floor(self) -> float:
         return (self.rows - self.patterns.counts.max(axis=0)).sum()
+
+    def least(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        counts = self.patterns.counts
+        if low.shape[-2] > 1:
+            may_win = high >= low.max(axis=-2, keepdims=True)
+            return (self.rows - (counts * may_win).max(axis=-2)).sum(axis=-1)
+        regrets = (counts.max(axis=0) - counts).astype(float)
+        return (
+            self.floor() + (high[..., 0, :] < 0) @ regrets[0] + (low[..., 0, :] >= 0) @ regrets[1]
+        )
 
     def factors(self, addends: np.ndarray) -> Factors:
         """Left holds each row's loss for every level that b can have; right picks one level."""
@@ -141,7 +155,14 @@ class SquaredError(Loss):
         return self.rows * len(self.targets) * (reach + self.scale) ** 2
 
     def floor(self) -> float:
-        return self(np.rint(self.scale * self.targets / self.rows)).item()
+        return self(self._ideal).item()
+
+    def least(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        return self(np.clip(self._ideal, low, high))
+
+    @cached_property
+    def _ideal(self) -> np.ndarray:
+        return np.rint(self.scale * self.targets / self.rows)
 
     def factors(self, addends: np.ndarray) -> Factors:
         def left(a: np.ndarray) -> np.ndarray:
