@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import math
-import time
 from abc import abstractmethod
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
@@ -17,7 +15,6 @@ from ..datasets import mnist
 from ..shared.files import UserPath
 from . import data as sources
 from .builder import Size
-from .descent import MAX_ROWS, descend
 from .enumeration import best_network
 from .losses import Loss, Patterns
 from .network import Network
@@ -139,9 +136,9 @@ class NetworkTask(Task):
         return best_network(self.network, self.training_loss, time_limit)[None]
 
     def solve_classically(self, seed: int, time_limit: float = math.inf) -> np.ndarray:
-        deadline, loss = time.perf_counter() + time_limit, self.training_loss
-        sample = replace(loss, patterns=loss.patterns.at_most(MAX_ROWS))
-        return descend(self.network, sample.patterns.inputs, sample, seed, deadline=deadline)
+        from .search import search
+
+        return search(self.network, self.training_loss, seed, time_limit)
 
     def describe(self, answer: np.ndarray) -> dict[str, Any]:
         data = self.data

@@ -9,12 +9,11 @@ from functools import partial
 
 import numpy as np
 
-from ..networks.descent import descend
 from ..networks.losses import Errors, Patterns, SquaredError
 from ..networks.network import Network
+from .descent import descend
 
 MAX_ROWS = 100
-MAX_STEPS = 600
 MULTIPLES = (1, 1.25, 1.5)
 """A larger scale asks for wider margins, which can mend errors that the closest fit leaves."""
 
@@ -23,9 +22,7 @@ def output_scale(network: Network, patterns: Patterns, deadline: float = math.in
     """The scale of the closest fit, or a larger one if its best networks make fewer errors."""
     patterns = patterns.at_most(MAX_ROWS)
     errors, unscaled = Errors(patterns), SquaredError(patterns)
-    search = partial(
-        descend, network, patterns.inputs, seed=0, max_steps=MAX_STEPS, deadline=deadline
-    )
+    search = partial(descend, network, patterns.inputs, deadline=deadline)
 
     found = search(lambda outputs: _at_own_scale(unscaled, outputs)[1])
     scales, losses = _at_own_scale(unscaled, network.outputs(found, patterns.inputs))

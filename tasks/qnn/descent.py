@@ -1,4 +1,8 @@
-"""Classical training: a randomised local search on the parameters themselves, with no QUBO."""
+"""The short local search that chooses the output scale.
+
+It takes any loss and needs no compiling. The scale is part of an instance, so it must not change
+when the search that trains networks is improved.
+"""
 
 import math
 import time
@@ -6,23 +10,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .network import Network
+from ..networks.network import Network
 
 WALKERS = 32
-MAX_ROWS = 1000
-"""The search sees a sample of this many distinct rows, so its time has a bound."""
+MAX_STEPS = 600
 
 
 def descend(
     network: Network,
     inputs: np.ndarray,
     loss: Callable[[np.ndarray], np.ndarray],
-    seed: int,
-    max_steps: int = 3000,
     deadline: float = math.inf,
 ) -> np.ndarray:
     """The best answer of each walker. A step redraws two parameters, and may go a little uphill."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     first, stride, count = np.array(
         [(values.start, values.step, len(values)) for values in network.levels().values()]
     ).T
@@ -30,7 +31,7 @@ def descend(
     cost = loss(network.outputs(current, inputs))
     best, lowest = current.copy(), cost.copy()
 
-    steps = min(60 * len(count), max_steps)
+    steps = min(60 * len(count), MAX_STEPS)
     places = random.integers(len(count), size=(steps, WALKERS, 2))
     values = first[places] + stride[places] * random.integers(count[places])
     slack = 1 + np.linspace(0.1, 0, steps)[:, None] * random.exponential(size=(steps, WALKERS))
