@@ -41,7 +41,9 @@ class Choice:
     missing: str | None = None
 
     def takes(self, parameter: str) -> bool:
-        return parameter in self.kind.model_fields or self.kind.model_config["extra"] == "allow"
+        """A parameter such as `options.presolve` is one entry of a mapping."""
+        field = parameter.partition(".")[0]
+        return field in self.kind.model_fields or self.kind.model_config["extra"] == "allow"
 
     def changed(self, changes: Mapping[str, Any]) -> "Choice":
         return replace(self, parameters=self.parameters | dict(changes))
@@ -219,6 +221,7 @@ def _adapter(kind: type[Settings], name: str) -> TypeAdapter:
 
 def create(kind: type[S], parameters: Mapping[str, Any], what: str) -> S:
     """Validate, and put the first fault into words."""
+    parameters = _nested(parameters, what)
     if kind.model_config["extra"] == "forbid":
         for name in parameters.keys() - kind.model_fields.keys():
             raise unknown("parameter", str(name), list(kind.model_fields), f" of {what}")
@@ -241,3 +244,14 @@ def create(kind: type[S], parameters: Mapping[str, Any], what: str) -> S:
         if isinstance(value, int) and abs(value) > MAX_WHOLE:
             raise InputError(f"{what}: {name}={value} is too large; the limit is {MAX_WHOLE:,}")
     return settings
+
+
+def _nested(parameters: Mapping[str, Any], what: str) -> dict[str, Any]:
+    """With each dotted name, such as `options.presolve`, moved into its mapping."""
+    nested = {name: value for name, value in parameters.items() if "." not in str(name)}
+    for name in (name for name in parameters if name not in nested):
+        field, _, entry = name.partition(".")
+        if not isinstance(mapping := nested.get(field) or {}, Mapping):
+            raise InputError(f"{what}: {name} cannot be set, because {field} is not a mapping")
+        nested[field] = {**mapping, entry: parameters[name]}
+    return nested

@@ -10,12 +10,14 @@ import math
 import time
 from abc import abstractmethod
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import dimod
 import numpy as np
+from pydantic import model_validator
 
 from ...formulations.evaluate import evaluate
 from ...formulations.feasibility import TOLERANCE, Exact, Limit, exactly
@@ -25,6 +27,7 @@ from ...formulations.problem import Problem, Samples
 from ...formulations.reals import without_idle_reals
 from ...formulations.rows import Row, digit_by_digit, divided, in_whole_numbers, rounded, span
 from ..base import Job, Result, Solver, is_tiny
+from .options import OptionRules, Value
 
 NO_OPTIMUM = "the model has no optimum: it is unbounded, or else infeasible"
 
@@ -56,6 +59,28 @@ class Found(NamedTuple):
 class MilpSolver(Solver):
     formulations = ("qcbo", "qubo", "equbo")
     resolution: ClassVar[float] = RESOLUTION
+    option_rules: ClassVar[OptionRules]
+
+    options: dict[str, Value] | None = None
+    """The library's own options. Under one that could void a proof, nothing is called proven."""
+
+    @model_validator(mode="after")
+    def _check_options(self) -> Self:
+        for name in self.options or ():
+            if key := self.option_rules.reserved.get(name):
+                raise ValueError(f"the option {name} is set for every solver by {key}=")
+        if self.options:
+            with suppress(ImportError):  # the solver is then skipped
+                self.check_options()
+        return self
+
+    @property
+    def proves(self) -> bool:
+        return self.option_rules.keep_proofs(self.options or ())
+
+    @abstractmethod
+    def check_options(self) -> None:
+        """Raise `ValueError` unless the library accepts them."""
 
     @abstractmethod
     def load(self, milp: "Milp") -> Any:
@@ -69,7 +94,7 @@ class MilpSolver(Solver):
         return is_tiny(problem)
 
     def prepare(self, problem: Problem) -> tuple["Milp", Any]:
-        milp = Milp(problem, self.resolution)
+        milp = Milp(problem, self.resolution, self.proves)
         return milp, self.load(milp)
 
     def solve(self, prepared: tuple["Milp", Any], job: Job) -> Result:
@@ -92,7 +117,7 @@ class Milp:
     The objective leaves out the offset, which a solver would count in its tolerances.
     """
 
-    def __init__(self, problem: Problem, resolution: float) -> None:
+    def __init__(self, problem: Problem, resolution: float, trusted: bool = True) -> None:
         self._source = source = problem.model
         self._faithful = problem.exact
         constrained = isinstance(source, dimod.ConstrainedQuadraticModel)
@@ -112,7 +137,7 @@ class Milp:
         self._rejected = False
         self._cut = False
         """Whether a row demands something better than the best answer."""
-        self._sound = self._reduced.exact
+        self._sound = trusted and self._reduced.exact
         """Whether the solver's tolerances can support any claim about this model."""
         for row in linear.rows:
             self._add(row)

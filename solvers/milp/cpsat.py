@@ -9,6 +9,7 @@ from ...common.errors import Unsupported
 from ...formulations.precision import FLOAT_RESOLUTION
 from ..base import Job
 from .base import Found, Milp, MilpSolver, SparseRow
+from .options import OptionRules, refused_value, unknown_option
 
 OBJECTIVE_BITS = 52
 
@@ -24,6 +25,38 @@ class _Loaded(NamedTuple):
 class CpSat(MilpSolver):
     resolution = FLOAT_RESOLUTION
     libraries = ("ortools",)
+    option_rules = OptionRules(
+        {
+            "max_time_in_seconds": "time_limit",
+            "num_workers": "threads",
+            "num_search_workers": "threads",
+            "random_seed": "seed",
+        },
+        """cp_model_presolve cp_model_probing_level linearization_level symmetry_level cut_level
+        search_branching optimize_with_core max_presolve_iterations add_*_cuts use_lns
+        use_feasibility_jump use_feasibility_pump use_phase_saving interleave_search""",
+    )
+
+    def check_options(self) -> None:
+        from ortools.sat.python import cp_model
+
+        solver = self._configured()
+        if solver.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
+            raise ValueError(f"CP-SAT refuses these options: {solver.solution_info()}")
+
+    def _configured(self) -> Any:
+        from ortools.sat.python import cp_model
+
+        solver = cp_model.CpSolver()
+        for name, value in (self.options or {}).items():
+            if not hasattr(solver.parameters, name):
+                raise unknown_option(name, dir(solver.parameters))
+            try:
+                named = getattr(solver.parameters, str(value), value)  # a constant, as LP_SEARCH
+                setattr(solver.parameters, name, named)
+            except (ValueError, TypeError, AttributeError):
+                raise refused_value(name, value) from None
+        return solver
 
     def load(self, milp: Milp) -> _Loaded:
         from ortools.sat.python import cp_model
@@ -55,7 +88,7 @@ class CpSat(MilpSolver):
             def on_solution_callback(self) -> None:
                 milp.improved(self.wall_time, self.objective_value * loaded.unit)
 
-        solver = cp_model.CpSolver()
+        solver = self._configured()
         solver.parameters.max_time_in_seconds = job.time_limit
         solver.parameters.num_workers = job.threads
         solver.parameters.random_seed = job.seed
@@ -65,11 +98,13 @@ class CpSat(MilpSolver):
             return Found()
         if status == cp_model.MODEL_INVALID:
             raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
+        # A limit among the options may also stop it, well before the clock does.
+        timed_out = self.proves or solver.wall_time >= 0.9 * job.time_limit
         if status == cp_model.UNKNOWN:
-            return Found(timed_out=True)
+            return Found(timed_out=timed_out)
         values = [float(solver.value(variable)) for variable in loaded.x]
         bound = solver.best_objective_bound * loaded.unit - loaded.rounding
-        return Found(values, bound, timed_out=status != cp_model.OPTIMAL)
+        return Found(values, bound, timed_out=timed_out and status != cp_model.OPTIMAL)
 
 
 def _rounded(biases: np.ndarray, reach: np.ndarray) -> tuple[list[int], float, float]:

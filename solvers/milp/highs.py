@@ -8,13 +8,45 @@ import numpy as np
 from ...common.errors import InputError
 from ..base import Job
 from .base import NO_OPTIMUM, STRICT_TOLERANCE, Found, Milp, MilpSolver, SparseRow
+from .options import OptionRules, Value, refused_value, unknown_option
 
 # A last integer, fixed at 0, makes even an empty or continuous model a MIP, which has a bound.
 ZERO = (0.0, 0.0, True)
 ZERO_GAP = {"mip_rel_gap": 0.0, "mip_abs_gap": 0.0}
 
 
-class Highs(MilpSolver):
+class _Highs(MilpSolver):
+    option_rules = OptionRules(
+        {"time_limit": "time_limit", "threads": "threads", "random_seed": "seed"},
+        """presolve parallel simplex_*strategy mip_detect_symmetry mip_allow_restart mip_heuristic_*
+        mip_*_age_limit mip_pool_soft_limit mip_pscost_minreliable mip_lp_solver""",
+    )
+
+    def check_options(self) -> None:
+        import highspy
+
+        highs = highspy.Highs()
+        highs.silent()
+        for name, value in self._own_options().items():
+            if highs.getOptionType(name)[0] != highspy.HighsStatus.kOk:
+                raise unknown_option(name, dir(highs.getOptions()))
+            if highs.setOptionValue(name, value) != highspy.HighsStatus.kOk:
+                raise refused_value(name, value)
+
+    def _check_end(self, status: str) -> None:
+        asked_for = not self.proves and status.endswith(("Limit", "Bound", "Target"))
+        if status not in ("kOptimal", "kTimeLimit") and not asked_for:
+            raise RuntimeError(f"HiGHS ended with {status}")
+
+    def _own_options(self) -> dict[str, Value]:
+        """YAML reads `off` as false, but HiGHS wants the word, which it takes for a flag too."""
+        return {
+            name: ("on" if value else "off") if isinstance(value, bool) else value
+            for name, value in (self.options or {}).items()
+        }
+
+
+class Highs(_Highs):
     """Through Pyomo."""
 
     libraries = ("highspy", "pyomo")
@@ -50,7 +82,7 @@ class Highs(MilpSolver):
         model, highs = loaded
         results = highs.solve(
             model,
-            solver_options=_ready(highs._solver_model, milp, job),
+            solver_options=_ready(highs._solver_model, milp, job) | self._own_options(),
             load_solutions=False,
             raise_exception_on_nonoptimal_result=False,
         )
@@ -59,8 +91,7 @@ class Highs(MilpSolver):
             return Found()
         if ended in (Ended.unbounded, Ended.infeasibleOrUnbounded):
             raise InputError(NO_OPTIMUM)
-        if ended not in (Ended.convergenceCriteriaSatisfied, Ended.maxTimeLimit):
-            raise RuntimeError(f"HiGHS ended with {ended.name}")
+        self._check_end(highs._solver_model.getModelStatus().name)
         values = None
         if results.incumbent_objective is not None:
             results.solution_loader.load_vars()
@@ -69,7 +100,7 @@ class Highs(MilpSolver):
         return Found(values, bound, timed_out=ended is Ended.maxTimeLimit)
 
 
-class HighsDirect(MilpSolver):
+class HighsDirect(_Highs):
     """Through its own interface, for when Pyomo would take longer to start than the search."""
 
     libraries = ("highspy",)
@@ -96,7 +127,7 @@ class HighsDirect(MilpSolver):
         from highspy import kSolutionStatusFeasible
 
         highs.cbMipInterrupt.subscribe(lambda event: None)  # lets Python notice Ctrl-C
-        for name, value in _ready(highs, milp, job).items():
+        for name, value in (_ready(highs, milp, job) | self._own_options()).items():
             highs.setOptionValue(name, value)
         highs.run()
         status, info = highs.getModelStatus(), highs.getInfo()
@@ -104,8 +135,7 @@ class HighsDirect(MilpSolver):
             return Found()
         if status in (Status.kUnbounded, Status.kUnboundedOrInfeasible):
             raise InputError(NO_OPTIMUM)
-        if status not in (Status.kOptimal, Status.kTimeLimit):
-            raise RuntimeError(f"HiGHS ended with {status.name}")
+        self._check_end(status.name)
         found = info.primal_solution_status == kSolutionStatusFeasible
         values = highs.getSolution().col_value[:-1] if found else None
         return Found(values, info.mip_dual_bound, timed_out=status == Status.kTimeLimit)

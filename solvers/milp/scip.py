@@ -6,12 +6,35 @@ from typing import Any
 from ...common.errors import InputError
 from ..base import Job
 from .base import NO_OPTIMUM, STRICT_TOLERANCE, Found, Milp, MilpSolver, SparseRow
+from .options import OptionRules, refused_value, unknown_option
 
 
 class Scip(MilpSolver):
     """It uses one thread, whatever the job allows."""
 
     libraries = ("pyscipopt",)
+    option_rules = OptionRules(
+        {"limits/time": "time_limit", "randomization/randomseedshift": "seed"},
+        """heuristics/* branching/*/priority nodeselection/* separating/*/freq separating/max*
+        presolving/max* presolving/*/maxrounds propagating/max* conflict/enable misc/usesymmetry
+        lp/*algorithm lp/pricing""",
+    )
+
+    def check_options(self) -> None:
+        import pyscipopt
+
+        self._configure(pyscipopt.Model())
+
+    def _configure(self, scip: Any) -> None:
+        for name, value in (self.options or {}).items():
+            if name not in (known := scip.getParams()):
+                raise unknown_option(name, known)
+            try:
+                scip.setParam(name, value)
+            except (ValueError, TypeError, OverflowError):
+                raise refused_value(name, value) from None
+            if scip.getParam(name) != value:  # such as 2.5 for a whole number
+                raise refused_value(name, value)
 
     def load(self, milp: Milp) -> tuple[Any, list[Any]]:
         import pyscipopt
@@ -20,6 +43,7 @@ class Scip(MilpSolver):
         scip.hideOutput()
         if milp.strict:
             scip.setParam("numerics/feastol", STRICT_TOLERANCE)
+        self._configure(scip)
         x = [
             scip.addVar(vtype="I" if whole else "C", lb=_finite(lower), ub=_finite(upper))
             for lower, upper, whole in milp.columns
@@ -51,7 +75,7 @@ class Scip(MilpSolver):
             raise KeyboardInterrupt
         if status in ("unbounded", "inforunbd"):
             raise InputError(NO_OPTIMUM)
-        if status not in ("optimal", "timelimit"):
+        if status not in ("optimal", "timelimit") and (self.proves or "limit" not in status):
             raise RuntimeError(f"SCIP ended with the status {status}")
         values = [scip.getVal(variable) for variable in x] if scip.getNSols() else None
         bound = -math.inf if scip.isInfinity(abs(scip.getDualbound())) else scip.getDualbound()
