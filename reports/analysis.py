@@ -69,7 +69,7 @@ class Group:
     @cached_property
     def _by_merit(self) -> pd.DataFrame:
         modelled = self.trials[self.trials["timing"] == "modelled"]
-        apart = rank(modelled.assign(timing="")).assign(timing="modelled")
+        apart = rank(modelled.assign(timing="measured")).assign(timing="modelled")
         return pd.concat([self.ranking, apart], ignore_index=True)
 
     def shortlist(self, most: int, one_each: bool = False) -> list[str]:

@@ -83,7 +83,7 @@ def verdict(group: Group) -> str:
 def findings(analysis: Analysis) -> list[str]:
     if len(analysis.tasks) == 1:
         own = analysis.task_findings[analysis.tasks[0].name]
-        sentences = [_margin(analysis.whole), _batch(analysis.whole)]
+        sentences = [_margin(analysis.whole)]
         sentences.append(_opening(own[0]) if own else _accuracy(analysis.whole))
     else:
         sentences = [_leads(analysis)]
@@ -115,19 +115,6 @@ def _opening(finding: str) -> str:
     """Whole sentences only, since half of one could claim something else."""
     end = finding.rfind(". ", 0, MAX_CHARACTERS) + 1 or finding.find(". ") + 1
     return f"{finding[:end]} See Tasks." if end and len(finding) > MAX_CHARACTERS else finding
-
-
-def _batch(group: Group) -> str:
-    """A time to solution can be far shorter than any solve that a user would wait for."""
-    if not group.leader or group.leader["tts_s_censored"]:
-        return ""
-    whole = group.trials.loc[group.trials["setting"] == group.leader["setting"], "wall_s"].median()
-    if whole < 10 * group.leader["tts_s"]:
-        return ""
-    return (
-        "These are times to a 99% chance of success, from a batch's time shared among its reads. "
-        f"The leader's whole batch takes a median of {duration(whole)}."
-    )
 
 
 def _accuracy(group: Group) -> str:

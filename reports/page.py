@@ -28,11 +28,15 @@ SECTIONS = (
 
 def write_report(inputs: ReportInput, folder: Path, stamp: str = "") -> Path:
     """Write `report.html` into the folder, with its figures and tables beside it."""
+    return write_document(report_document(inputs, stamp), folder)
+
+
+def report_document(inputs: ReportInput, stamp: str = "") -> Document:
     analysis = Analysis(inputs)
     rows = analysis.rows
     titles = [run["title"] for run in inputs.runs if run.get("title")]
     tally = {"instance": "instance_key", "solver setting": "setting", "cell": "key"}
-    document = Document(
+    return Document(
         title=listed(dict.fromkeys(titles), 2) or listed(rows["task"].unique()) or "annealbench",
         subtitle=" · ".join(count(rows[column].nunique(), noun) for noun, column in tally.items()),
         headline=headline(analysis),
@@ -42,4 +46,3 @@ def write_report(inputs: ReportInput, folder: Path, stamp: str = "") -> Path:
         palette=analysis.palette,
         stamp=stamp,
     )
-    return write_document(document, folder)

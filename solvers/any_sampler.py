@@ -31,6 +31,7 @@ class AnySampler(Solver):
 
     sampler: Any
     """The import path of a class, or of a function without arguments; in Python also an object."""
+    _takes_reads: bool = False
 
     @field_serializer("sampler", when_used="json")
     def _name(self, sampler: Any) -> str:
@@ -43,12 +44,16 @@ class AnySampler(Solver):
     @model_validator(mode="after")
     def _check_sampler(self) -> Self:
         accepted = _parameters_of(self._create())
+        self._takes_reads = "num_reads" in accepted
         if unknown := sorted(set(self.model_extra or ()) - accepted):
             raise ValueError(
                 f"{self.sampler} has no parameter {unknown[0]!r}; "
                 f"it takes: {', '.join(sorted(accepted)) or 'none'}"
             )
         return self
+
+    def takes_reads(self) -> bool:
+        return self._takes_reads
 
     def code(self) -> list[Any]:
         named = [resolve_name(self.sampler)] if isinstance(self.sampler, str) else []

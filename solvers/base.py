@@ -6,11 +6,11 @@ import math
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, NoReturn, Self
 
 import dimod
 import numpy as np
-from pydantic import AfterValidator, PositiveInt
+from pydantic import AfterValidator, PositiveInt, model_serializer, model_validator
 
 from ..common.settings import Settings
 from ..formulations.formulation import FormulationName
@@ -114,6 +114,12 @@ class Result:
     facts: dict[str, Any] = field(default_factory=dict)
     """Further columns: numbers, text, or lists of them."""
 
+    @property
+    def reads(self) -> int:
+        if self.samples is not None:
+            return int(self.samples.record.num_occurrences.sum())
+        return 0 if self.answers is None else len(self.answers)
+
 
 class Solver(Settings):
     """An adapter. Only `solve` is required."""
@@ -155,6 +161,40 @@ class Solver(Settings):
     @property
     def paid(self) -> bool:
         return type(self).cost is not Solver.cost
+
+    def takes_reads(self) -> bool:
+        """Whether `num_reads` sets how many independent reads a call returns."""
+        return "num_reads" in type(self).model_fields and not getattr(self, "fill_time", False)
+
+    def with_reads(self, reads: int) -> Self:
+        return self.model_copy(update={"num_reads": reads})
+
+    def reads_at_once(self, problem: Problem) -> int:
+        """How many reads it runs side by side. The harness asks for multiples of this."""
+        return 1
+
+    @property
+    def open_ended(self) -> bool:
+        """Whether a sweep chooses its number of reads, because the user did not."""
+        given = dict(self)
+        # A seed or time limit of its own would hold for every batch anew.
+        fixed = "num_reads" in self.model_fields_set or any(
+            given.get(name) is not None for name in ("seed", "time_limit")
+        )
+        return not fixed and not self.paid and self.timing == "measured" and self.takes_reads()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_reads_are_unset(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("num_reads", 0) is None:
+            return {name: value for name, value in given.items() if name != "num_reads"}
+        return given
+
+    @model_serializer(mode="wrap", when_used="json")
+    def _open_reads_are_null(self, serialise: Any) -> Any:
+        """So a cell with open reads differs from one that fixes them at their default."""
+        values = serialise(self)
+        return values | {"num_reads": None} if "num_reads" in values and self.open_ended else values
 
     def keeps_time(self, problem: Problem) -> bool:
         """Whether `solve` surely stops at the limit and at Ctrl-C, and so needs no own process."""

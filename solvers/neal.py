@@ -65,8 +65,9 @@ class Neal(Solver):
         if trial is not None and not sweeps:
             return Result(trial, timed_out=True)
         rest = replace(job, time_limit=deadline - time.perf_counter())
-        result = sample_in_batches(partial(anneal, sweeps), self.num_reads, rest)
-        return replace(result, timed_out=result.timed_out or sweeps < self.num_sweeps)
+        read_s = (sweeps + 100) * _sweep_seconds(model)
+        result = sample_in_batches(partial(anneal, sweeps), self.num_reads, rest, read_s)
+        return replace(result, timed_out=result.reads < self.num_reads or sweeps < self.num_sweeps)
 
     def _sweeps_that_fit(
         self, anneal: Callable[[int], dimod.SampleSet], model: dimod.BQM, deadline: float

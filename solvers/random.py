@@ -16,6 +16,9 @@ MAX_VALUES = 10**9
 class Random(Solver):
     num_reads: Count = 500
 
+    def reads_at_once(self, problem: Problem) -> int:
+        return 64
+
     def keeps_time(self, problem: Problem) -> bool:
         return True
 

@@ -9,22 +9,22 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import dimod
 import numpy as np
 
 from ...common.errors import InputError, NotEmbeddable, Unsupported, explain
-from ...formulations.precision import objective_tolerance
 from ...formulations.problem import Model, Problem, Samples
-from ...solvers.base import Account, Job, Portfolio, Result
+from ...solvers.base import Account, Job, Portfolio, Result, Solver
 from ...tasks.base import IterativeTask
 from ..plan.cell import Cell
 from ..plan.options import Options
 from ..store.columns import Row, is_late, is_reserved, is_total
 from .models import ModelCache
 from .portfolio import cell_for, run_steps
-from .verify import InvalidSolverOutput, check_reads, score_answers, status_of
+from .race import Race
+from .verify import InvalidSolverOutput, Tally, check_reads, status_of
 
 Announce = Callable[[str, float, Row], None]
 """Told each stage's name and allowance in seconds as it begins, and the row so far."""
@@ -53,6 +53,19 @@ def failure(error: Exception) -> Row:
     }
 
 
+class Call(NamedTuple):
+    """One call of a solver."""
+
+    result: Result
+    wall: float
+    cpu: float
+    preempted: bool
+
+    @property
+    def seconds(self) -> float:
+        return self.wall if self.result.device_s is None else self.result.device_s
+
+
 @dataclass
 class Attempt:
     cell: Cell
@@ -64,6 +77,10 @@ class Attempt:
     details: Row = field(default_factory=dict)
     time_left: Callable[[], float] | None = None
     """Asked just before each solve, where other work shares the time limit."""
+    known: Row = field(default_factory=dict)
+    """The instance's reference, if any. It decides when to stop drawing; no solver sees it."""
+    _is_step: bool = False
+    _presolves: list[float] = field(default_factory=list)
     _stage: str = ""
     _solver_s: float = 0.0
 
@@ -89,19 +106,20 @@ class Attempt:
     def run(self) -> None:
         if isinstance(solver := self.cell.solver.plugin, Portfolio):
             self._begin("formulate")
+            self._is_step = True  # for the copies that run the steps
             return run_steps(self, solver.steps(self.models.task.model))
         problem = self.formulate()
         task = self.models.task
-        if isinstance(task, IterativeTask) and self.cell.formulation.name != "native":
-            result = self._iterate(task, problem)
+        iterates = isinstance(task, IterativeTask) and self.cell.formulation.name != "native"
+        if self.store and not (iterates or self._is_step or solver.paid) and solver.takes_reads():
+            tally, result = Race(self, problem, self._prepare(problem)).run()
         else:
-            result = self._solve(problem, self.job())
-        self._begin("verify")
-        started = time.perf_counter()
-        self._verify(result, problem)
-        self.row["decode_s"] = time.perf_counter() - started
-        if self.cell.formulation.name != "native":
-            self._add("wall_s", task.presolve_seconds())
+            if isinstance(task, IterativeTask) and iterates:
+                result = self._iterate(task, problem)
+            else:
+                result = self._solve(problem, self.job())
+            self.check(result, tally := self.tally(problem))
+        self._conclude(result, tally)
 
     def formulate(self) -> Problem:
         self._begin("formulate")
@@ -109,7 +127,9 @@ class Attempt:
             self.row["device"] = device
         self.row["sense"] = self.models.task.sense
         problem = self.models.problem(self.cell.formulation, self._hardware())
-        self.row |= problem.facts
+        self.row |= problem.facts | {
+            "sense": self.models.task.sense
+        }  # some tell it only once built
         return problem
 
     def job(self, call: int = 0) -> Job:
@@ -141,6 +161,7 @@ class Attempt:
             if not result.samples:
                 raise TimeoutError("the solver returned no sample")
             reads = check_reads(result.samples, problem, formulation)
+            self._add("wall_s", reads.repair_s)
             values = np.repeat(reads.samples.values, reads.counts * reads.kept, axis=0)
             return Samples(values, reads.samples.variables)
 
@@ -175,32 +196,39 @@ class Attempt:
         return prepared
 
     def _timed(self, prepared: Any, problem: Problem, job: Job) -> Result:
-        solver = self.cell.solver.plugin
-        self._begin("solve", job.time_limit + solver.grace_s)
-        cpu_before, preempted_before = _usage()
-        started = time.perf_counter()
         try:
-            result = _resolved(solver.solve(prepared, job))
+            call = self.call(self.cell.solver.plugin, prepared, job)
         except Exception as error:
             self._keep_facts(getattr(error, "facts", {}), problem)  # what was bought until then
             raise
+        self.record(call, problem)
+        return call.result
+
+    def call(self, solver: Solver, prepared: Any, job: Job, stage: str = "solve") -> Call:
+        self._begin(stage, job.time_limit + solver.grace_s if stage == "solve" else None)
+        cpu_before, preempted_before = _usage()
+        started = time.perf_counter()
+        result = _resolved(solver.solve(prepared, job))
         wall = time.perf_counter() - started
         cpu_after, preempted_after = _usage()
+        if result.device_s is None and is_late(wall, job.time_limit):
+            result = replace(result, timed_out=True)
+        return Call(result, wall, cpu_after - cpu_before, preempted_after > preempted_before)
 
-        cpu = cpu_after - cpu_before
-        seconds = wall if result.device_s is None else result.device_s
+    def record(self, call: Call, problem: Problem) -> None:
+        """Add the call's times and facts to the row."""
+        result, row = call.result, self.row
         # The limit counts an emulator's own work, but not a cloud solver's queue.
-        self._solver_s += wall if solver.timing == "modelled" else seconds
-        self._add("cpu_s", cpu)
-        self._add("wall_s", seconds)
+        modelled = self.cell.solver.plugin.timing == "modelled"
+        self._solver_s += call.wall if modelled else call.seconds
+        self._add("cpu_s", call.cpu)
+        self._add("wall_s", call.seconds)
         if result.device_s is not None:
-            self._add("host_s", wall)
-        waited = preempted_after > preempted_before and wall > 1.25 * cpu + 0.005
-        late = result.device_s is None and is_late(wall, job.time_limit)
-        self.row["timed_out"] = result.timed_out or late or self.row.get("timed_out", False)
-        self.row["contended"] = waited and result.device_s is None
+            self._add("host_s", call.wall)
+        preempted = result.device_s is None and (call.preempted or row.get("contended", False))
+        row["contended"] = preempted and row["wall_s"] > 1.25 * row["cpu_s"] + 0.005
+        row["timed_out"] = result.timed_out or row.get("timed_out", False)
         self._keep_facts(result.facts, problem)
-        return result
 
     def _keep_facts(self, facts: Row, problem: Problem) -> None:
         """A solver's own columns. Over many calls, totals add up and others keep the first."""
@@ -212,28 +240,41 @@ class Attempt:
             elif is_total(name) and value is not None:
                 self.row[name] = self.row[name] + value
 
-    def _verify(self, result: Result, problem: Problem) -> None:
-        task, sign = self.models.task, 1 if self.row["sense"] == "min" else -1
+    def tally(self, problem: Problem) -> Tally:
+        self._presolves = []
+        return Tally(self.models.task, problem, self.cell.formulation)
+
+    def check(self, result: Result, tally: Tally) -> float:
+        """Verify and score these reads. Returns the seconds of presolve and repair they needed."""
+        self._begin("verify")
+        started = time.perf_counter()
+        repair = tally.add(result)
+        self._add("decode_s", time.perf_counter() - started)
+        presolve = self.presolve_seconds()
+        # Batches share the reduction, which the least of their presolves stands for.
+        shared = min([*self._presolves, presolve]) if self._presolves else 0.0
+        self._presolves.append(presolve)
+        self._add("wall_s", repair + presolve - shared)
+        return repair + presolve
+
+    def presolve_seconds(self) -> float:
+        native = self.cell.formulation.name == "native"
+        return 0.0 if native else self.models.task.presolve_seconds()
+
+    def _conclude(self, result: Result, tally: Tally) -> None:
+        self._begin("verify")
+        started, sign = time.perf_counter(), 1 if self.row["sense"] == "min" else -1
         if result.bound is not None:
             self.row["bound"] = sign * result.bound
-        if result.trace:
+        if result.trace and self.row.get("batches", 1) == 1:
             self.details["trace"] = [(seconds, sign * energy) for seconds, energy in result.trace]
-
-        scored: tuple[Row, Row] = {"feasible": False, "reads": 0}, {}
-        if result.samples:
-            reads = check_reads(result.samples, problem, self.cell.formulation)
-            self.row |= reads.columns
-            self.details |= reads.details
-            answers = task.decode(reads.samples)
-            tolerance = objective_tolerance(task.model, reads.samples)
-            scored = score_answers(task, answers, reads.counts, reads.kept, tolerance)
-        elif result.answers is not None and len(result.answers):
-            ones = np.ones(len(result.answers), dtype=int)
-            scored = score_answers(task, np.asarray(result.answers), ones, ones > 0, 0.0)
         # The task's own measures, such as an accuracy, outrank a solver's facts of the same name.
-        self.row |= {k: v for k, v in scored[0].items() if not (is_reserved(k) and k in self.row)}
-        self.details |= scored[1]
-        self.row["status"] = status_of(task, result, problem, self.row["feasible"])
+        measures = tally.measures().items()
+        self.row |= {k: v for k, v in measures if not (is_reserved(k) and k in self.row)}
+        self.row |= tally.columns()
+        self.details |= tally.details()
+        self.row["status"] = status_of(tally.task, result, tally.problem, self.row["feasible"])
+        self._add("decode_s", time.perf_counter() - started)
 
 
 def _resolved(returned: Any) -> Result:

@@ -1,5 +1,6 @@
 """What runs inside a worker. The latest instance stays built between calls."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..plan.cell import Cell
@@ -20,8 +21,8 @@ def attempt_in_worker(cell: Cell, options: Options, store: Path) -> Attempt:
     return Attempt(cell, _latest[cell.task.identity], options, store, announce)
 
 
-def run_cell(cell: Cell, options: Options, store: Path) -> tuple[Row, Row]:
-    return attempt_in_worker(cell, options, store).recorded()
+def run_cell(cell: Cell, options: Options, store: Path, known: Row) -> tuple[Row, Row]:
+    return replace(attempt_in_worker(cell, options, store), known=known).recorded()
 
 
 def search_reference(cell: Cell, options: Options, store: Path) -> Row:

@@ -97,9 +97,10 @@ class _Runner:
         return row | self._reference(worker, cell), details
 
     def _attempt(self, worker: Worker, cell: Cell, again: bool = True) -> tuple[Row, Row]:
+        known = self._reference(worker, cell) if cell.solver.plugin.open_ended else {}
         try:
             limit = self._options.setup_limit + START_S
-            return worker.call(cell.limits, limit, stages.run_cell, cell, *self._context)
+            return worker.call(cell.limits, limit, stages.run_cell, cell, *self._context, known)
         except Stopped as stopped:
             # A scheduler or a user may have sent the signal, which says nothing about the cell.
             if stopped.from_outside and again:

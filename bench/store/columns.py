@@ -7,8 +7,8 @@ Row = dict[str, Any]
 
 LEADING = """
     task instance formulation solver repeat status objective feasible reference reference_kind
-    distance reads successes tts99_s tts99_low_s tts99_high_s tts99_censored variables qubits
-    wall_s cpu_s timing family setting
+    distance reads successes tts99_s tts99_low_s tts99_high_s tts99_censored amortised_tts99_s
+    variables qubits wall_s cpu_s timing family setting
 """.split()
 SIZES = "variables couplers qubits longest_chain chain_strength penalty".split()
 NUMBERS = (
@@ -16,7 +16,7 @@ NUMBERS = (
     + """
     repeat objective reads wall_s cpu_s build_s embed_s prepare_s decode_s host_s tolerance
     best_reads feasible_reads mean_objective energy energy_reads bound given_reference
-    chain_break_fraction finished seed time_limit memory_limit threads workers
+    chain_break_fraction finished seed time_limit memory_limit threads workers batches
 """.split()
 )
 FLAGS = "feasible timed_out contended".split()
@@ -24,7 +24,7 @@ TEXTS = """
     task instance formulation solver status timing sense stage message metrics experiment
     objective_name given_reference_kind task_parameters solver_parameters formulation_parameters
     task_class solver_class instance_key instance_revision solver_revision model_digest cell key
-    run store
+    run store call_times
 """.split()
 _OTHERS = "ground_reads broken_reads calls reference_note solution".split()
 _RESERVED = {*LEADING, *NUMBERS, *FLAGS, *TEXTS, *_OTHERS} - {*SIZES}

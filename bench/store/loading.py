@@ -1,6 +1,7 @@
 """From stored rows to one tidy table, with every row set against its instance's ground truth."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from os.path import commonpath
 from pathlib import Path
@@ -9,11 +10,18 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from ...reports.statistics.success import time_to_solution
+from ...reports.statistics.success import (
+    amortised_time_to_solution,
+    reads_to_solution,
+    seconds_for_reads,
+)
 from .columns import ANSWERED, FLAGS, LEADING, NUMBERS, TEXTS, is_late
 from .folder import Store
 from .ground_truth import with_reference
 from .labels import with_labels
+
+READS_PER_PROGRAMMING = 10_000
+"""The most that an annealer gives before it is programmed again."""
 
 
 def load_results(*folders: Path | str, superseded: bool = False) -> pd.DataFrame:
@@ -22,7 +30,11 @@ def load_results(*folders: Path | str, superseded: bool = False) -> pd.DataFrame
     A cell that a store ran again after a change of code gives its newest row, or with `superseded`
     one row for each version. Stores that ran different versions of a solver each keep their row.
     """
-    rows = _current(_read([Store(folder) for folder in folders]), superseded)
+    return load_stores([Store(folder) for folder in folders], superseded)
+
+
+def load_stores(stores: Sequence[Store], superseded: bool = False) -> pd.DataFrame:
+    rows = _current(_read(stores), superseded)
     rows = _with_success(with_reference(with_labels(_with_parameters(rows))))
     order = ["task", "family", "task.seed", "instance", "solver", "setting", "repeat", "key"]
     rows = rows.sort_values([column for column in order if column in rows], key=_natural)
@@ -78,7 +90,7 @@ def _natural(column: pd.Series) -> pd.Series:
     return column.map(dict(zip(distinct, padded, strict=True)))
 
 
-def _read(stores: list[Store]) -> pd.DataFrame:
+def _read(stores: Sequence[Store]) -> pd.DataFrame:
     names = [store.folder.name for store in stores]
     if len(set(names)) < len(names):
         root = commonpath([store.folder for store in stores])
@@ -89,7 +101,8 @@ def _read(stores: list[Store]) -> pd.DataFrame:
         while part := list(islice(records, 10_000)):
             parts.append(pd.DataFrame(part).assign(store=name))
     rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-    rows = rows.reindex(columns=rows.columns.union([*NUMBERS, *FLAGS, *TEXTS]))
+    rows = rows.reindex(columns=rows.columns.union([*NUMBERS, *FLAGS, *TEXTS, "verified"]))
+    rows["verified"] = rows["verified"].ne(False)
     rows[NUMBERS] = rows[NUMBERS].apply(pd.to_numeric)
     rows[FLAGS] = rows[FLAGS].eq(True)
     rows[TEXTS] = rows[TEXTS].astype("string").fillna("").astype(str)
@@ -111,18 +124,38 @@ def _with_parameters(rows: pd.DataFrame) -> pd.DataFrame:
 def _with_success(rows: pd.DataFrame) -> pd.DataFrame:
     """A solve that ran out of time counts as one failed read, so it is censored and not missing."""
     ran = rows["wall_s"].notna() & rows["status"].isin([*ANSWERED, "timeout"])
-    successes = rows["best_reads"].where(rows["distance"] == 0, 0)
+    successes = rows["best_reads"].where(rows["distance"] <= 0, 0)
     successes = successes.mask(rows["status"] == "infeasible", rows["reads"].clip(lower=1))
     # Solvers that keep to the limit must not lose to one that overran it and was not yet killed.
     late = rows["host_s"].isna() & is_late(rows["wall_s"], rows["time_limit"])
     successes = successes.mask(late, 0).where(ran)
     reads = rows["reads"].fillna(0).clip(lower=1).where(ran)
-    tts = time_to_solution(successes, reads, rows["wall_s"])
+    needed = reads_to_solution(successes, reads)
+    rows = rows.assign(call_times=_with_annealers_times(rows))
+    estimate, low, high = seconds_for_reads(rows, np.column_stack(needed[:3])).T
     return rows.assign(
         successes=successes,
         timed_out=rows["timed_out"] | late,
-        tts99_s=tts.estimate,
-        tts99_low_s=tts.low,
-        tts99_high_s=tts.high,
-        tts99_censored=tts.censored,
+        tts99_s=estimate,
+        tts99_low_s=low,
+        tts99_high_s=high,
+        tts99_censored=needed.censored,
+        amortised_tts99_s=amortised_time_to_solution(successes, reads, rows["wall_s"]).estimate,
     )
+
+
+def _with_annealers_times(rows: pd.DataFrame) -> pd.Series:
+    """An annealer reports its sampling apart from its programming, so no call is needed to tell."""
+    timed = rows["call_times"].copy()
+    if not {"qpu_access_s", "qpu_sampling_s", "programmings"} <= set(rows):
+        return timed
+    own = rows.reindex(columns=["wall_s", "reads", "qpu_sampling_s", "programmings"]).dropna()
+    own = own.join(rows.reindex(columns=["solver.gauges", "calls"]).fillna(0))
+    own = own[(own["reads"] > 0) & (own["calls"] == 0)]
+    for index, wall, reads, sampling, programmings, gauges, _ in own.itertuples():
+        programming = rows.at[index, "qpu_access_s"] - sampling
+        fixed = wall - sampling - programming * max(0, 1 - max(gauges, 1) / programmings)
+        most = max(reads / programmings, READS_PER_PROGRAMMING)
+        points = [(int(n), float(fixed + int(n) * sampling / reads)) for n in (1, most)]
+        timed[index] = orjson.dumps(points).decode()
+    return timed

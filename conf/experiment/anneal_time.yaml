@@ -5,4 +5,4 @@ tasks:
 solvers:
   - {name: qpu_emulator, num_reads: 256, annealing_time: [0.5, 2, 8, 32, 128, 512]}
   - {name: sa, num_reads: 256, formulation: qubo}
-  - random
+  - {name: random, num_reads: 500}

@@ -6,4 +6,4 @@ solvers:
   - name: qpu_emulator
     formulation: {name: equbo, chain_strength: [0.5, 1, 2, 3, 4, 8, 16, 32, torque, safe]}
   - {name: sa, num_reads: 500, formulation: qubo}
-  - random
+  - {name: random, num_reads: 500}

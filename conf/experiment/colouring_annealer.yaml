@@ -5,7 +5,7 @@ tasks:
   - name: colouring
     map: [canada, india, india_2000_2014]
     solvers:
-      - sa
+      - {name: sa, num_reads: 256}
       - baseline
       - name: qpu_emulator
         system: 2000q
@@ -33,7 +33,7 @@ tasks:
     map: india
     break_symmetry: [false, true]
     solvers:
-      - random
+      - {name: random, num_reads: 500}
       - {<<: *newer, annealing_time: 2000, formulation: {name: equbo, chain_strength: 1}}
   - {<<: *longest_anneal, peel: true, peel_degree: [1, 2]}
 

@@ -6,4 +6,4 @@ tasks:
   - {name: bnn, samples: [2, 4, 8], encoding: [textbook, compact]}
 solvers:
   - {name: qpu_emulator, num_reads: 64, system: [advantage, advantage2, 2000q]}
-  - {name: sa, formulation: qubo}
+  - {name: sa, num_reads: 256, formulation: qubo}

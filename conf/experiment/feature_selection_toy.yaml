@@ -4,6 +4,6 @@ tasks:
   - {name: feature_selection, k: 2, instances: 20}
   - {name: feature_selection, dataset: adult, k: 4, instances: 5}
 solvers:
-  - sa
+  - {name: sa, num_reads: 256}
   - baseline
   - {name: qpu_emulator, num_reads: 100}

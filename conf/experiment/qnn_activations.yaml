@@ -6,7 +6,7 @@ tasks:
   - {name: qnn, dataset: 4, activation: exp_relu, hidden: 3, instances: 10}
   - {name: qnn, dataset: 4, activation: exp_relu, hidden: 4, instances: 10}
 solvers:
-  - {name: sa, num_sweeps: [10, 100, 1000]}
+  - {name: sa, num_reads: 256, num_sweeps: [10, 100, 1000]}
   - exact
   - baseline
-  - random
+  - {name: random, num_reads: 500}

@@ -16,4 +16,4 @@ solvers:
     num_reads: 100
     annealing_time: [10, 100, 1000]
     formulation: equbo
-  - random
+  - {name: random, num_reads: 500}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .medians import bounded_medians
-from .success import reads_needed, time_to_solution
+from .success import call_seconds, reads_needed, reads_to_solution, seconds_for_reads
 from .trials import SETTING
 
 GRID_POINTS = 120
@@ -29,7 +29,8 @@ def arrivals(rows: pd.DataFrame, details: Mapping[str, dict[str, Any]]) -> pd.Da
             # The first level is counted exactly, though a long histogram merges its neighbours.
             hits = np.append(row.best_reads, np.cumsum(np.array(histogram["counts"])[order]))
             cost = np.append(sign * row.objective, cost[order])
-            seconds = row.wall_s / row.reads * reads_needed(hits / row.reads)
+            needed = reads_needed(hits / row.reads)
+            seconds = call_seconds(needed, row.reads, row.wall_s, row.call_times)
         else:
             log = np.array([*detail.get("trace", []), (row.wall_s, row.objective)], dtype=float)
             seconds, cost = log[:, 0], sign * log[:, 1]
@@ -45,7 +46,8 @@ def time_to_target(rows: pd.DataFrame, steps: pd.DataFrame, gaps: Sequence[float
     """Median seconds to come within each gap: a share of the reference, or of 1 if that is less."""
     scale = steps["key"].map(rows.set_index("key")["reference"].abs().clip(lower=1))
     reads = rows["reads"].fillna(0).clip(lower=1)
-    bound = pd.Series(time_to_solution(0, reads, rows["wall_s"]).low, rows.index).fillna(0)
+    least = seconds_for_reads(rows, reads_to_solution(0, reads).low[:, None])
+    bound = pd.Series(least[:, 0], rows.index).fillna(0)
     columns = []
     for gap in gaps:
         first = steps[steps["distance"] <= gap * scale].groupby("key")["seconds"].min()

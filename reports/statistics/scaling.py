@@ -8,8 +8,8 @@ import pandas as pd
 from .axes import MIN_SIZES, Sweep, effort_place
 from .medians import summarise
 from .regression import fit_line
-from .success import time_to_solution
-from .trials import by_proof
+from .success import amortised_time_to_solution
+from .trials import amortised, by_proof
 from .tuning import METHOD, best_settings, held_out
 
 MIN_SIZES_FOR_A_LAW = 4
@@ -27,7 +27,7 @@ class Scaling(NamedTuple):
 
 
 def scaling(trials: pd.DataFrame, sweep: Sweep, efforts: dict[str, dict[str, Any]]) -> Scaling:
-    trials = by_proof(trials[trials["family"].isin(sweep.sizes)])
+    trials = amortised(by_proof(trials[trials["family"].isin(sweep.sizes)]))
     trials = trials.assign(size=trials["family"].map(sweep.sizes))
     by = [*METHOD, "size"]
     fair = held_out(trials, by)
@@ -53,7 +53,7 @@ def scaling(trials: pd.DataFrame, sweep: Sweep, efforts: dict[str, dict[str, Any
 def fit_laws(trials: pd.DataFrame) -> dict[str, float]:
     size, censored = trials["size"].to_numpy(float), ~trials["solved"].to_numpy()
     # What censors an estimate is the longest time that could have been seen: that of one success.
-    longest = time_to_solution(1, trials["reads"], trials["spent_s"]).estimate
+    longest = amortised_time_to_solution(1, trials["reads"], trials["spent_s"]).estimate
     log_time = np.log2(np.where(censored, longest, trials["tts_s"]))
     growth, power = (fit_line(x, log_time, censored) for x in (size, np.log2(size)))
     leads = growth.log_likelihoods - power.log_likelihoods

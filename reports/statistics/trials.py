@@ -1,17 +1,20 @@
 """Each setting's showing on each instance, with its repeats pooled."""
 
+import numpy as np
 import pandas as pd
 
 from ...tasks.shared.rates import rate_interval
-from .success import time_to_solution
+from .success import amortised_time_to_solution, reads_to_solution, seconds_for_reads
 
 SETTING = ["solver", "formulation", "setting", "timing"]
+TIMES = ["tts_s", "tts_s_low", "tts_s_high"]
 
 
 def trials(rows: pd.DataFrame) -> pd.DataFrame:
     """One line per instance and setting that was tried. `problem` numbers the instances.
 
-    Where the reference was never reached, `tts_s` is a lower bound. A setting that failed before
+    `tts_s` is the time of a call that succeeds 99% of the time, and `amortised_s` the work in it.
+    Where the reference was never reached, they are lower bounds. A setting that failed before
     it could be timed has the bound 0: it counts as unsolved, and says nothing of speed.
     """
     tried = rows[rows["status"] != "skipped"]
@@ -35,21 +38,28 @@ def trials(rows: pd.DataFrame) -> pd.DataFrame:
     ).reset_index()
 
     successes, reads = table["successes"], table["reads"].where(table["reads"] > 0)
-    tts = time_to_solution(successes, reads, table["spent_s"])
+    needed, line = reads_to_solution(successes, reads), groups.ngroup().to_numpy()
+    each = seconds_for_reads(tried, np.column_stack(needed[:3])[line])
+    waits = pd.DataFrame(each, columns=TIMES).groupby(line).mean()
+    work = amortised_time_to_solution(successes, reads, table["spent_s"]).estimate
     least, most = rate_interval(successes, reads)
     table = table.assign(
         solved=successes > 0,
         rate=successes / reads,
         rate_low=least,
         rate_high=most,
-        tts_s=tts.estimate,
-        tts_s_low=tts.low,
-        tts_s_high=tts.high,
-        tts_s_censored=tts.censored,
+        **waits,
+        tts_s_censored=needed.censored,
+        amortised_s=work,
     )
     # A proof is no lucky draw, so the binomial interval does not apply to it.
     table.loc[table["proof"], ["rate_low", "rate_high", "tts_s_low", "tts_s_high"]] = float("nan")
-    return table.fillna({"tts_s": 0.0})
+    return table.fillna({"tts_s": 0.0, "amortised_s": 0.0})
+
+
+def amortised(trials: pd.DataFrame) -> pd.DataFrame:
+    """With the work in place of the wait, for statistics of growth."""
+    return trials.assign(tts_s=trials["amortised_s"]).drop(columns=TIMES[1:])
 
 
 def by_proof(trials: pd.DataFrame) -> pd.DataFrame:
@@ -74,4 +84,4 @@ def across_formulations(trials: pd.DataFrame) -> pd.DataFrame:
 
 def measured(table: pd.DataFrame) -> pd.DataFrame:
     """What may be ranked."""
-    return table[table["timing"] != "modelled"]
+    return table[table["timing"] == "measured"]

@@ -29,8 +29,19 @@ class SamplerAdapter(Solver):
 
     def options(self, bqm: dimod.BinaryQuadraticModel, job: Job) -> dict[str, Any]:
         """The sampler's parameters: by default, the fields."""
+        return dict(self) | {"num_reads": self.num_reads or self._usual_reads(bqm)}
+
+    def _usual_reads(self, bqm: dimod.BinaryQuadraticModel) -> int:
         share = min(1, _LARGE / (1 + bqm.num_variables + bqm.num_interactions / 5)) ** 2
-        return dict(self) | {"num_reads": self.num_reads or math.ceil(share * self.default_reads)}
+        return math.ceil(share * self.default_reads)
+
+    def reads_at_once(self, problem: Problem) -> int:
+        from ..kernels.lanes import LANES
+
+        return min(LANES // self.lanes_per_read(problem.model), self._usual_reads(problem.model))
+
+    def lanes_per_read(self, bqm: dimod.BinaryQuadraticModel) -> int:
+        return 1
 
     def prepare(self, problem: Problem) -> Any:
         sampler = self.sampler()
@@ -100,6 +111,11 @@ class Tempering(ThermalAdapter):
 
     num_temperatures: int | None = Field(None, ge=2, le=64)
     """Rungs of each read's ladder. By default more for larger models."""
+
+    def lanes_per_read(self, bqm: dimod.BinaryQuadraticModel) -> int:
+        from .tempering import usual_rungs
+
+        return self.num_temperatures or usual_rungs(bqm.num_variables)
 
     def sampler(self) -> Any:
         from .tempering import TemperingSampler

@@ -109,12 +109,16 @@ class _Ladders:
         return self._moves[:, self._lanes[:, -1]]
 
 
+def usual_rungs(size: int) -> int:
+    """Neighbouring rungs must overlap in energy, whose spread grows as the root of the size."""
+    return int(np.clip(2 ** round(math.log2(size + 1) / 2), 8, LANES))
+
+
 def _rungs(
     model: Model, count: int | None, beta_range: Sequence[float] | None, beta: float | None
 ) -> np.ndarray:
     if count is None:
-        # Neighbouring rungs must overlap in energy, whose spread grows as the root of the size.
-        count = int(np.clip(2 ** round(math.log2(model.size + 1) / 2), 8, LANES))
+        count = usual_rungs(model.size)
     if whole_number("num_temperatures", count, 2) > LANES:
         raise InputError(f"num_temperatures must be at most {LANES}, not {count}")
     if beta_range is not None:

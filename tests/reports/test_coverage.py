@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from annealbench.bench.execute.race import ENOUGH_AT_REFERENCE, next_batch
 from annealbench.reports.statistics.medians import bounded_medians
 from annealbench.reports.statistics.ranking import compare
 from annealbench.reports.statistics.scaling import fit_laws
-from annealbench.reports.statistics.success import time_to_solution
+from annealbench.reports.statistics.success import amortised_time_to_solution
 from annealbench.tasks.shared.rates import rate_interval
 
 
@@ -22,7 +23,7 @@ def coverage(low, high, truth):
 def test_rate_and_time_to_solution(rate, reads):
     successes = np.random.default_rng(1).binomial(reads, rate, 5000)
     assert coverage(*rate_interval(successes, reads), rate) >= 0.94
-    tts = time_to_solution(successes, reads, seconds=reads)
+    tts = amortised_time_to_solution(successes, reads, seconds=reads)
     assert coverage(tts.low, tts.high, np.log(0.01) / np.log(1 - rate)) >= 0.94
 
 
@@ -58,7 +59,7 @@ def prover(rng, size, log_time, limit=np.inf):
 
 def sampler(rng, size, log_time, reads=2000):
     rate = 1 - 0.01 ** (1 / 2 ** (log_time + rng.normal(0, 1, len(size))))
-    tts = time_to_solution(rng.binomial(reads, rate), reads, reads)
+    tts = amortised_time_to_solution(rng.binomial(reads, rate), reads, reads)
     return {"tts_s": tts.estimate, "spent_s": reads, "reads": reads, "solved": ~tts.censored}
 
 
@@ -78,3 +79,17 @@ def test_exponent(law, truth, instances, draw):
         fit_laws(pd.DataFrame({"size": size, **draw(rng, size)})) for _ in range(400)
     )
     assert 0.92 <= coverage(fits[f"{law}_low"], fits[f"{law}_high"], truth) <= 0.98
+
+
+@pytest.mark.parametrize("rate", [0.0003, 0.002, 0.03, 0.3, 0.9])
+@pytest.mark.parametrize("block", [1, 64])
+@pytest.mark.parametrize("budget", [2000, 100_000])
+def test_rate_under_the_stopping_rule(rate, block, budget):
+    rng, outcomes = np.random.default_rng(5), []
+    for _ in range(2000):
+        size, reads, successes = block, 0, 0
+        while size := min(size, budget - reads):
+            reads, successes = reads + size, successes + rng.binomial(size, rate)
+            size = -(-next_batch(size, reads, successes, ENOUGH_AT_REFERENCE) // block) * block
+        outcomes.append((successes, reads))
+    assert coverage(*rate_interval(*np.transpose(outcomes)), rate) >= 0.94

@@ -16,7 +16,7 @@ from annealbench.reports.statistics.anytime import anytime_curves, arrivals, tim
 from annealbench.reports.statistics.axes import size_sweeps
 from annealbench.reports.statistics.ranking import performance_profile
 from annealbench.reports.statistics.regression import fit_line
-from annealbench.reports.statistics.success import time_to_solution
+from annealbench.reports.statistics.success import amortised_time_to_solution
 from annealbench.reports.statistics.tuning import tune
 from annealbench.tasks.shared.rates import rate_interval
 
@@ -32,7 +32,7 @@ def analysis(tmp_path):
 @settings(derandomize=True, max_examples=30, deadline=None)
 @given(st.integers(1, 300))
 def test_time_to_solution_falls_with_success_to_one_read(reads):
-    tts = time_to_solution(np.arange(1, reads + 1), reads, seconds=2.0 * reads)
+    tts = amortised_time_to_solution(np.arange(1, reads + 1), reads, seconds=2.0 * reads)
     assert (np.diff(tts.estimate) <= 0).all()
     assert tts.estimate[-1] == 2.0
     expected = stats.binomtest(reads // 3, reads).proportion_ci()
@@ -43,7 +43,23 @@ def test_repeats_are_pooled(analysis):
     repeats = [sampled("a", successes=0, repeat=0), sampled("a", successes=20, repeat=1)]
     (trial,) = analysis(repeats).whole.trials.to_dict("records")
     assert trial["rate"] == 0.1
-    assert trial["tts_s"] == pytest.approx(0.01 * np.log(0.01) / np.log(0.9))
+    assert trial["amortised_s"] == pytest.approx(0.01 * np.log(0.01) / np.log(0.9))
+    assert trial["tts_s"] == pytest.approx(0.44)  # 44 whole reads
+
+
+def test_the_ranking_counts_the_fixed_cost_of_a_call(analysis):
+    programmed = {"qpu_access_s": 0.03, "qpu_sampling_s": 0.01, "programmings": 1}
+    found = analysis(
+        [sampled("plain", i, 50, 0.1) for i in TEN],
+        [sampled("lanes", i, 50, 0.01, call_times="[[1,0.009],[100,0.01]]") for i in TEN],
+        [sampled("device", i, 50, 0.03, call_times="", **programmed) for i in TEN],
+        [sampled("format1", i, 50, 0.05, call_times=None) for i in TEN],
+    )
+    ranking = found.whole.ranking
+    assert list(ranking["solver"]) == ["plain", "lanes", "device", "format1"]
+    assert list(ranking["tts_s"]) == pytest.approx([0.007, 0.00906, 0.0207, 0.05], rel=1e-3)
+    rows = found.rows.groupby("solver")[["tts99_s", "amortised_tts99_s"]].first()
+    assert list(rows.loc["lanes"]) == pytest.approx([0.00906, 0.000664], rel=1e-3)
 
 
 def test_failing_quickly_wins_nothing(analysis):
@@ -242,7 +258,7 @@ def test_time_to_target_and_anytime_curve(analysis):
     found = analysis([sampled("a")])
     steps = arrivals(found.rows, found.inputs.details(found.rows["key"]))
     (targets,) = time_to_target(found.rows, steps, [0, 0.1]).to_dict("records")
-    tts = 0.01 * np.log(0.01) / np.log(0.9)
+    tts = 0.01 * np.ceil(np.log(0.01) / np.log(0.9))
     assert (targets["within_0_s"], targets["within_0.1_s"]) == pytest.approx((tts, 0.01))
     curve = anytime_curves(found.rows, steps)
     assert list(curve["distance"]) == [1, 0]
@@ -253,14 +269,6 @@ def test_a_log_times_the_answer_without_the_proof(analysis):
     rows = analysis([proven("a", seconds=9, sense="max")]).rows
     steps = arrivals(rows, {rows["key"].item(): {"trace": [[0.5, 7], [2, 10]]}})
     assert steps[["seconds", "distance"]].to_numpy().tolist() == [[0.5, 3], [2, 0], [9, 0]]
-
-
-def test_a_time_shared_among_reads_comes_with_the_whole_batchs(analysis):
-    batched = findings(analysis(sampled("a", i, successes=100, seconds=2) for i in TEN))
-    assert any("whole batch takes a median of 2\xa0s" in sentence for sentence in batched)
-    assert not any(
-        "batch" in sentence for sentence in findings(analysis(proven("a", i) for i in TEN))
-    )
 
 
 def test_the_headline_does_not_count_untried_instances_as_misses(analysis):

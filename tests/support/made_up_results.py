@@ -42,6 +42,7 @@ def sampled(solver, instance=0, successes=10, seconds=1.0, reads=100, **columns)
         "reads": reads,
         "best_reads": successes or reads,
         "wall_s": seconds,
+        "call_times": f"[[1,{seconds / reads}]]" if reads and reads > 1 else "",
         "variables": size,
         "time_limit": 10**6,
         "memory_limit": 1e9,
@@ -54,7 +55,9 @@ def proven(solver, instance=0, seconds=1.0, **columns):
 
 
 def failed(solver, instance=0, status="crashed", **columns):
-    nothing = dict.fromkeys(["objective", "reads", "best_reads", "wall_s", "variables"])
+    nothing = dict.fromkeys(
+        ["objective", "reads", "best_reads", "wall_s", "call_times", "variables"]
+    )
     return sampled(solver, instance, status=status, feasible=False, **nothing | columns)
 
 
