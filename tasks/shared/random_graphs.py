@@ -68,7 +68,7 @@ class OnRandomGraph(Task):
         if self.graph == "regular":
             u, v = _regular(size, self.degree, random)
         elif self.graph == "random":
-            u, v = _uniform(size, size * self.degree // 2, random)
+            u, v = uniform_edges(size, size * self.degree // 2, random)
         elif self.graph == "complete":
             u, v = np.triu_indices(size, 1)
         elif self.graph in DIMENSIONS:
@@ -90,7 +90,7 @@ class OnRandomGraph(Task):
         return random.choice([-1.0, 1.0], count) * random.integers(1, largest + 1, count)
 
 
-def _uniform(size: int, edges: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def uniform_edges(size: int, edges: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Distinct pairs, drawn by their position in the lower triangle."""
     positions = np.sort(random.choice(size * (size - 1) // 2, edges, replace=False))
     starts = np.cumsum(np.arange(size)) - np.arange(size)

@@ -1,0 +1,1 @@
+"""The problems on which papers usually compare quantum and classical solvers."""

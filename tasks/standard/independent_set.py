@@ -1,0 +1,131 @@
+"""Choose as many nodes of a graph as possible, no two of them joined by an edge."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import dimod
+import numpy as np
+from pydantic import Field, PositiveInt, model_validator
+
+from ...common.errors import InputError
+from ...formulations.problem import Samples
+from ..base import Scores
+from ..readers.libraries.dimacs import read_graph
+from ..readers.libraries.problems import Conflicts
+from ..readers.source import MAX_TERMS, MAX_VARIABLES
+from ..shared.files import plain_suffix
+from ..shared.random_graphs import uniform_edges
+from .library import LibraryTask
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from scipy import sparse
+
+MAX_COMPLEMENT = 10_000
+
+
+class IndependentSet(LibraryTask[Conflicts]):
+    """An answer holds 1 for each chosen node, and 0 for the others."""
+
+    sense = "max"
+    objective_name = "set size"
+    baseline_name = "tabu search"
+    meaning, unit, drawn_by = "a DIMACS graph", "nodes", ("size", "degree")
+    read = staticmethod(read_graph)
+
+    size: int = Field(50, ge=1, le=MAX_VARIABLES)
+    """The nodes of a random graph."""
+    degree: PositiveInt = 16
+    """Its average degree, which is lowered to a third of the size in a small graph."""
+    format: Literal["gph", "clq"] | None = None
+    """`clq` seeks a clique, by taking the complement. It is the default for a .clq file."""
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self._edge_count > MAX_TERMS:
+            raise ValueError(f"a graph may have up to {MAX_TERMS:,} edges")
+        return self
+
+    @property
+    def _edge_count(self) -> int:
+        return self.size * min(self.degree, self.size // 3) // 2
+
+    @property
+    def _clique(self) -> bool:
+        by_name = self.path is not None and plain_suffix(self.path) == ".clq"
+        return self.format == "clq" if self.format else by_name
+
+    def expand(self) -> list[Self]:
+        """A file's name is no part of an instance's identity, so what it implies is spelt out."""
+        tasks = super().expand()
+        return [t.model_copy(update={"format": "clq"}) if t._clique else t for t in tasks]
+
+    def notes(self) -> list[str]:
+        clique = (
+            "A clique is sought, which is an independent set of the complement. For the graph "
+            "as it stands, give --format gph (task.format=gph in a run)."
+        )
+        return super().notes() + [clique] * self._clique
+
+    def draw(self, random: np.random.Generator) -> Conflicts:
+        return Conflicts.of(np.ones(self.size), *uniform_edges(self.size, self._edge_count, random))
+
+    @cached_property
+    def problem(self) -> Conflicts:
+        graph = super().problem
+        if not self._clique:
+            return graph
+        if (size := len(graph.names)) > MAX_COMPLEMENT:
+            raise InputError(f"{self.path}: a clique is sought among up to {MAX_COMPLEMENT:,} nodes")
+        absent = ~np.tri(size, dtype=bool)
+        absent[*graph.edges.T] = False
+        return Conflicts(graph.weights, np.argwhere(absent))
+
+    def build(self) -> dimod.ConstrainedQuadraticModel:
+        model = dimod.ConstrainedQuadraticModel()
+        model.add_variables("BINARY", len(self.problem.names))
+        model.set_objective(enumerate((-self.problem.weights).tolist()))
+        for k, (u, v) in enumerate(self.problem.edges.tolist()):
+            model.add_constraint_from_iterable([(u, 1), (v, 1)], "<=", 1, k)
+        return model
+
+    def penalty(self) -> dict[Any, float]:
+        """The lighter end's weight, which is all that `decode` loses by dropping that end."""
+        lighter = self.problem.weights[self.problem.edges].min(axis=1)
+        return dict(enumerate(np.where(lighter > 0, lighter, 1).tolist()))
+
+    @cached_property
+    def _yields_to(self) -> sparse.csr_array:
+        """Each edge, directed from its lighter end."""
+        from scipy import sparse
+
+        weights, edges = self.problem.weights, self.problem.edges
+        ends = np.where(weights[edges[:, :1]] <= weights[edges[:, 1:]], edges, edges[:, ::-1])
+        return sparse.csr_array((np.ones(len(ends), np.int32), ends.T), (len(weights),) * 2)
+
+    def decode(self, samples: Samples) -> np.ndarray:
+        chosen, yields_to = (super().decode(samples) > 0.5).astype(np.int8), self._yields_to
+        with self.presolving("drop conflicts"):
+            return chosen * ((yields_to @ chosen.T).T == 0)
+
+    def score(self, answers: np.ndarray) -> Scores:
+        u, v = self.problem.edges.T
+        independent = [not (chosen[u] & chosen[v]).any() for chosen in answers > 0]
+        return Scores(answers @ self.problem.weights, np.array(independent))
+
+    def solution(self, answer: np.ndarray) -> dict[Any, Any]:
+        return dict(zip(self.problem.names, answer.tolist(), strict=True))
+
+    def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
+        from .searches import independent_set, restarts
+
+        graph = (self._yields_to + self._yields_to.T).tocsr()
+        links = graph.indptr.astype(np.int64), graph.indices.astype(np.int64)
+        return restarts(independent_set.search, (*links, self.problem.weights), seed, time_limit)
+
+    def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
+        from .pictures import chosen_nodes
+
+        return chosen_nodes(self.problem, answers[0])

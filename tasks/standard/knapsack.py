@@ -1,0 +1,80 @@
+"""Choose the most profitable items that fit within several limits at once."""
+
+from typing import Any
+
+import dimod
+import numpy as np
+from pydantic import Field
+
+from ...formulations.feasibility import TOLERANCE
+from ...formulations.problem import Samples
+from ..base import Reference, Scores
+from ..readers.libraries.problems import Items
+from ..readers.libraries.tables import read_knapsacks
+from ..readers.published import Published
+from .library import LibraryTask, just_above
+
+
+class Knapsack(LibraryTask[Items]):
+    """An answer holds 1 for each chosen item, and 0 for the others."""
+
+    sense = "max"
+    objective_name = "profit"
+    baseline_name = "branch and cut (HiGHS)"
+    meaning, unit = "an OR-Library knapsack problem", "items"
+    drawn_by = ("size", "limits", "tightness")
+    read = staticmethod(read_knapsacks)
+
+    size: int = Field(30, ge=1, le=100_000)
+    """The items of a random instance."""
+    limits: int = Field(5, ge=1, le=100)
+    """How many limits they must fit within."""
+    tightness: float = Field(0.25, gt=0, lt=1)
+    """Each limit, as a share of the weight of all items."""
+
+    def draw(self, random: np.random.Generator) -> Items:
+        """As by Chu and Beasley (1998): profits follow the weights, which makes choices close."""
+        weights = random.integers(1, 1001, (self.limits, self.size)).astype(float)
+        profits = np.rint(weights.mean(axis=0) + random.uniform(0, 500, self.size))
+        return Items(profits, weights, np.rint(self.tightness * weights.sum(axis=1)))
+
+    def build(self) -> dimod.ConstrainedQuadraticModel:
+        profits, weights, capacities = self.problem.content()
+        model = dimod.ConstrainedQuadraticModel()
+        model.add_variables("BINARY", len(profits))
+        model.set_objective(enumerate((-profits).tolist()))
+        for k, (row, capacity) in enumerate(zip(weights.tolist(), capacities, strict=True), 1):
+            model.add_constraint_from_iterable(enumerate(row), "<=", capacity, f"limit {k}")
+        return model
+
+    def penalty(self) -> dict[Any, float]:
+        """For each limit, just over the profit of the item that overflows it, best items first.
+
+        Any choice that is too heavy holds an item worth no more, and dropping it saves a penalty.
+        """
+        profits, weights, capacities = self.problem.content()
+        order = np.argsort(-profits)
+        first = (weights[:, order].cumsum(axis=1) > capacities[:, None]).argmax(axis=1)
+        bounds = profits[order][first].clip(min=0)
+        return {f"limit {k}": just_above(bound, profits) for k, bound in enumerate(bounds, 1)}
+
+    def decode(self, samples: Samples) -> np.ndarray:
+        return (super().decode(samples) > 0.5).astype(np.int8)
+
+    def score(self, answers: np.ndarray) -> Scores:
+        profits, weights, capacities = self.problem.content()
+        fits = answers @ weights.T <= capacities + TOLERANCE
+        return Scores(answers @ profits, fits.all(axis=1))
+
+    def solution(self, answer: np.ndarray) -> dict[Any, Any]:
+        return dict(zip(self.problem.names, answer.tolist(), strict=True))
+
+    def published(self) -> Published | None:
+        if (known := super().published()) or self.problem.best is None:
+            return known
+        return Published("the value", Reference(self.problem.best, "best_known"), "the file")
+
+    def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
+        from .programmes import best_items
+
+        return best_items(self.problem, time_limit)[None]

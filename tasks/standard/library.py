@@ -1,0 +1,119 @@
+"""What the tasks share whose instances are either drawn at random or read from a library's file."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+from pydantic import PositiveInt, model_validator
+
+from ...common.errors import InputError
+from ..base import Reference, Task
+from ..readers.finding import matching_files
+from ..readers.libraries.problems import Problem
+from ..readers.published import Published, published
+from ..shared.files import Source, UserPath, read_once
+
+P = TypeVar("P", bound=Problem)
+
+
+class LibraryTask(Task, Generic[P]):
+    libraries = ("numpy",)
+    meaning: ClassVar[str]
+    """What a file is read as."""
+    unit: ClassVar[str]
+    """What `size` counts."""
+    drawn_by: ClassVar[tuple[str, ...]] = ("size",)
+    """The parameters that describe a random instance."""
+
+    size: PositiveInt
+    path: UserPath | None = None
+    """A file, or a glob of files, in place of a random instance. It may be .gz or .xz."""
+    instance: PositiveInt | None = None
+    """Which problem of a file that holds several, counted from 1. By default, each."""
+    best_known: float | None = None
+    """The value to measure a file's answers against."""
+
+    @abstractmethod
+    def draw(self, random: np.random.Generator) -> P:
+        """A random instance."""
+
+    @staticmethod
+    @abstractmethod
+    def read(source: Source) -> Sequence[P]:
+        """Every problem in a file."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.path:
+            for name in self.changed(*self.drawn_by, "instances"):
+                raise ValueError(f"{name} is for random instances, so it cannot go with path")
+        else:
+            for name in self.changed("instance", "best_known", "format"):
+                raise ValueError(f"{name} describes a file: give path too")
+        return self
+
+    def expand(self) -> list[Self]:
+        if not self.path:
+            return super().expand()
+        given, tasks = self.model_dump(exclude_unset=True), []
+        for path in matching_files(self.path):
+            count = len(self._file(path)[0])
+            for number in [self.instance] if self.instance else range(1, count + 1):
+                chosen = {"path": path, "instance": number if count > 1 else None}
+                tasks.append(self.model_validate(given | chosen))
+        if self.best_known is not None and len(tasks) > 1:
+            raise InputError(f"best_known is one value, but {self.path} is {len(tasks)} instances")
+        return tasks
+
+    def _file(self, path: Path) -> tuple[Sequence[P], list[str]]:
+        problems, notes = read_once(_read, path, type(self))
+        if (self.instance or 1) > len(problems):
+            raise InputError(
+                f"there is no instance {self.instance} in {path}, which holds {len(problems)}"
+            )
+        return problems, notes
+
+    @cached_property
+    def problem(self) -> P:
+        if not self.path:
+            return self.draw(np.random.default_rng(self.seed))
+        problems, _ = self._file(self.path)
+        if self.instance is None and len(problems) > 1:
+            raise InputError(f"{self.path} holds {len(problems)} problems: choose an instance")
+        return problems[(self.instance or 1) - 1]
+
+    def notes(self) -> list[str]:
+        if not self.path:
+            return []
+        problems, assumed = self._file(self.path)
+        if len(problems) > 1:
+            assumed = [
+                *assumed,
+                f"holds {len(problems):,} problems. `solve` takes the first and `run` takes each, "
+                "unless --instance (task.instance in a run) picks one",
+            ]
+        name, size = self.path.name, len(problems[(self.instance or 1) - 1].names)
+        opening = f"Read {name} as {self.meaning} ({self.unit}: {size:,})."
+        return [opening, *(f"{name} {rest}." for rest in assumed)]
+
+    def published(self) -> Published | None:
+        return published(self.problem, self.sense) if self.path else None
+
+    def reference(self) -> Reference | None:
+        if self.best_known is not None:
+            return Reference(self.best_known, "best_known")
+        return known.reference if (known := self.published()) else None
+
+
+def just_above(bound: float, *data: np.ndarray) -> float:
+    """A penalty that exceeds the bound: by one if the data are whole numbers, or else by 1%."""
+    whole = all((values == np.rint(values)).all() for values in data)
+    return float(max(bound + 1, bound * (1 + 1e-9)) if whole or not bound else bound * 1.01)
+
+
+def _read(path: Path, task: type[LibraryTask]) -> tuple[Sequence, list[str]]:
+    source = Source.of(path)
+    return task.read(source), source.notes

@@ -1,0 +1,46 @@
+"""A picture of the best answer, for the problems where one says more than the number."""
+
+import networkx as nx
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from ..readers.libraries.problems import Cities, Conflicts
+
+BLUE, GREY = "#0072B2", "#B8B8B8"
+MAX_NODES, MAX_EDGES = 200, 2000
+
+
+def chosen_nodes(graph: Conflicts, chosen: np.ndarray) -> dict[str, Figure]:
+    if len(chosen) > MAX_NODES or len(graph.edges) > MAX_EDGES:
+        return {}
+    network = nx.empty_graph(len(chosen))
+    network.add_edges_from(graph.edges.tolist())
+    places = np.array(list(nx.spring_layout(network, seed=0).values()))
+    figure = Figure(figsize=(6, 5), layout="constrained")
+    axes = figure.add_subplot()
+    axes.set_axis_off()
+    axes.add_collection(LineCollection(list(places[graph.edges]), colors=GREY, linewidths=0.4))
+    axes.scatter(*places.T, c=np.where(chosen, BLUE, "white"), edgecolors="black", zorder=2)
+    return {"The best independent set found is filled in.": figure}
+
+
+def tour(cities: Cities, order: np.ndarray) -> dict[str, Figure]:
+    if cities.places is None or not np.array_equal(np.sort(order), np.arange(len(order))):
+        return {}
+    figure = Figure(figsize=(6, 5), layout="constrained")
+    axes = figure.add_subplot(aspect="equal")
+    axes.set_axis_off()
+    dot = min(5, 50 / np.sqrt(len(order)))
+    axes.plot(*cities.places[np.append(order, order[0])].T, "o-", c=BLUE, lw=1, ms=dot)
+    return {"The shortest tour found.": figure}
+
+
+def correlations(sequence: np.ndarray, values: np.ndarray) -> dict[str, Figure]:
+    figure = Figure(figsize=(6, 3.5), layout="constrained")
+    above, below = figure.subplots(2, height_ratios=(1, 2))
+    above.bar(np.arange(len(sequence)) + 1, sequence, color=GREY)
+    above.set(xlabel="position", ylabel="sign", yticks=(-1, 1))
+    below.bar(np.arange(len(values)) + 1, values, color=BLUE)
+    below.set(xlabel="shift", ylabel="autocorrelation")
+    return {"The best sequence found, and its autocorrelation at each shift.": figure}

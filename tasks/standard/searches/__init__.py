@@ -1,0 +1,41 @@
+"""The local searches that practitioners use, compiled, and restarted until time is up.
+
+Each module has `search(*instance, seed, deadline)`. It does a fixed amount of work for the
+instance, or less if the deadline comes first, and returns its lowest cost and that answer.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numba
+import numpy as np
+
+from ....common.jit import compiled
+
+AGREEING = 20
+"""Once so many restarts have ended at the best cost, more are unlikely to beat it."""
+
+
+def restarts(
+    search: Callable[..., tuple[float, np.ndarray]],
+    instance: Sequence[Any],
+    seed: int,
+    time_limit: float,
+) -> np.ndarray:
+    """The answer of each restart."""
+    deadline, random = time.perf_counter() + time_limit, np.random.default_rng(seed)
+    answers, best, agreeing = list[np.ndarray](), np.inf, 0
+    while not answers or (agreeing < AGREEING and time.perf_counter() < deadline):
+        cost, answer = search(*instance, int(random.integers(2**32)), deadline)
+        answers.append(answer)
+        agreeing = agreeing + 1 if np.isclose(cost, best, 1e-12, 0) else 1 if cost < best else agreeing
+        best = min(best, cost)
+    return np.array(answers)
+
+
+@compiled()
+def past(deadline: float) -> bool:
+    with numba.objmode(now="float64"):
+        now = time.perf_counter()
+    return now >= deadline

@@ -1,0 +1,46 @@
+"""Tabu search that pushes a node into the set and evicts its neighbours (Zhou et al., 2017)."""
+
+import numpy as np
+
+from ....common.jit import compiled
+from . import past
+
+WINDOW = 2048
+"""Nodes looked at in a step, so that a step stays quick in a vast graph."""
+
+
+@compiled()
+def search(
+    first: np.ndarray, neighbours: np.ndarray, weights: np.ndarray, seed: int, deadline: float
+) -> tuple[float, np.ndarray]:
+    np.random.seed(seed)
+    size = len(weights)
+    chosen, gain = np.zeros(size, np.int8), weights.copy()
+    free_at, ties = np.zeros(size, np.int64), np.empty(size, np.int64)
+    best, best_total, total, never = chosen.copy(), 0.0, 0.0, 2**62
+    for step in range(40 * size):
+        if step % 1024 == 0 and past(deadline):
+            break
+        start = np.random.randint(size) if size > WINDOW else 0
+        highest, count = -np.inf, 0
+        for k in range(start, start + min(size, WINDOW)):
+            v = k if k < size else k - size
+            if gain[v] >= highest and free_at[v] <= step:
+                count = count if gain[v] == highest else 0
+                highest, ties[count] = gain[v], v
+                count += 1
+        stuck = count == 0 or (highest <= 0 and np.random.random() < 0.005)
+        v = np.random.randint(size) if stuck else ties[np.random.randint(count)]
+        if chosen[v]:
+            continue
+        if gain[v] < 0 and total > best_total:  # saved only on the way down, which is rarer
+            best_total, best = total, chosen.copy()
+        total += gain[v]
+        chosen[v], free_at[v] = 1, never
+        for u in neighbours[first[v] : first[v + 1]]:
+            gain[u] -= weights[v]
+            if chosen[u]:
+                chosen[u], free_at[u] = 0, step + 3 + np.random.randint(8 + min(count, 10))
+                for w in neighbours[first[u] : first[u + 1]]:
+                    gain[w] += weights[u]
+    return (-total, chosen) if total > best_total else (-best_total, best)

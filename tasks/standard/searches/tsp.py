@@ -1,0 +1,112 @@
+"""Iterated local search (Martin, Otto and Felten, 1991), with moves among near neighbours.
+
+The moves reverse a stretch of the tour (2-opt) or exchange two adjacent stretches (3-opt). Only
+the second keeps the direction of travel, so it alone serves asymmetric distances.
+"""
+
+import numpy as np
+
+from ....common.jit import compiled
+from . import past
+
+KICK_SPAN = 50
+
+
+@compiled()
+def search(
+    d: np.ndarray, near: np.ndarray, symmetric: bool, seed: int, deadline: float
+) -> tuple[float, np.ndarray]:
+    np.random.seed(seed)
+    n = len(d)
+    tour = np.random.permutation(n)
+    for stop in range(1, n):  # always on to the nearest city
+        nearest = stop + d[tour[stop - 1]][tour[stop:]].argmin()
+        tour[stop], tour[nearest] = tour[nearest], tour[stop]
+    stops, length = np.empty(n, np.int64), 0.0
+    for stop in range(n):
+        stops[tour[stop]] = stop
+        length += d[tour[stop - 1], tour[stop]]
+    best, best_stops, best_length = tour.copy(), stops.copy(), length
+    waiting, noise = [np.int64(city) for city in tour], 1e-12 * abs(length) + 1e-12
+
+    for kick in range(50 * n):
+        if (kick % 64 == 0 and past(deadline)) or n < 3:
+            break
+        while waiting:
+            length -= _improve(d, near, symmetric, tour, stops, waiting, noise)
+        if length <= best_length:
+            best[:], best_stops[:], best_length = tour, stops, length
+        else:
+            tour[:], stops[:], length = best, best_stops, best_length
+        span, start = min(KICK_SPAN, (n - 1) // 2), np.random.randint(n)
+        one, other = 1 + np.random.randint(span), 1 + np.random.randint(span)
+        length += _exchange(d, tour, stops, waiting, start, one, one + other)
+    return best_length, best
+
+
+@compiled()
+def _improve(
+    d: np.ndarray,
+    near: np.ndarray,
+    symmetric: bool,
+    tour: np.ndarray,
+    stops: np.ndarray,
+    waiting: list[int],
+    noise: float,
+) -> float:
+    """Make the first move at the next waiting city that shortens the tour; return the saving."""
+    n, a = len(tour), waiting.pop()
+    at = stops[a]
+    for way in range(1, -2 if symmetric else 0, -2):
+        after = tour[(at + way) % n]
+        for c in near[a]:
+            saving = d[a, after] - d[a, c]
+            if c == a or saving <= noise:
+                continue
+            beyond = tour[(stops[c] + way) % n]
+            if symmetric and saving + d[c, beyond] - d[after, beyond] > noise:
+                ends = (after, c) if way == 1 else (c, after)
+                _reverse(tour, stops, stops[ends[0]], (stops[ends[1]] - stops[ends[0]]) % n + 1, True)
+                waiting.extend((a, after, c, beyond))
+                return saving + d[c, beyond] - d[after, beyond]
+            if way == -1:
+                continue
+            b, middle = tour[stops[c] - 1], (stops[c] - 1 - at) % n
+            for f in near[b]:
+                e, end = tour[stops[f] - 1], (stops[f] - 1 - at) % n
+                if end > middle and saving + d[b, c] - d[b, f] + d[e, f] - d[e, after] > noise:
+                    return -_exchange(d, tour, stops, waiting, at, middle, end)
+    return 0.0
+
+
+@compiled()
+def _exchange(
+    d: np.ndarray,
+    tour: np.ndarray,
+    stops: np.ndarray,
+    waiting: list[int],
+    start: int,
+    middle: int,
+    end: int,
+) -> float:
+    """Exchange the stops 1…middle after `start` with those up to `end`; return the added length."""
+    n = len(tour)
+    a, b, e = tour[start], tour[(start + middle) % n], tour[(start + end) % n]
+    after, c, f = tour[(start + 1) % n], tour[(start + middle + 1) % n], tour[(start + end + 1) % n]
+    _reverse(tour, stops, start + 1, middle, False)
+    _reverse(tour, stops, start + middle + 1, end - middle, False)
+    _reverse(tour, stops, start + 1, end, False)
+    waiting.extend((a, after, b, c, e, f))
+    return d[a, c] + d[e, after] + d[b, f] - d[a, after] - d[b, c] - d[e, f]
+
+
+@compiled()
+def _reverse(tour: np.ndarray, stops: np.ndarray, start: int, count: int, or_rest: bool) -> None:
+    """With `or_rest`, the rest of the tour is reversed instead if it is shorter."""
+    n = len(tour)
+    if or_rest and 2 * count > n:
+        start, count = start + count, n - count
+    for k in range(count // 2):
+        i, j = (start + k) % n, (start + count - 1 - k) % n
+        tour[i], tour[j] = tour[j], tour[i]
+        stops[tour[i]], stops[tour[j]] = i, j

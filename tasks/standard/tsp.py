@@ -1,0 +1,81 @@
+"""The travelling salesman: the shortest tour that visits every city once."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pydantic import Field
+
+from ...common.errors import Unsupported
+from ..readers.libraries.problems import Cities, Facilities
+from ..readers.libraries.tsplib import euclidean, read_tsplib
+from .permutations import PermutationTask
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_SEARCHED = 10_000
+"""The baseline holds the distances between all cities."""
+MAX_PROVEN = 200
+NEIGHBOURS = 10
+
+
+class TravellingSalesman(PermutationTask[Cities]):
+    """An answer holds the city at each stop, counted from 0, or −1 if there is none or several."""
+
+    objective_name = "length"
+    baseline_name = "iterated 2-opt and 3-opt"
+    meaning, unit = "a TSPLIB travelling salesman problem", "cities"
+    read = staticmethod(read_tsplib)
+
+    size: int = Field(7, ge=1, le=MAX_SEARCHED)
+    """The cities of a random instance."""
+
+    def draw(self, random: np.random.Generator) -> Cities:
+        points = random.uniform(0, 1000, (self.size, 2))
+        return Cities(points, euclidean, points)
+
+    def _distances(self, limit: int) -> np.ndarray:
+        cities = np.arange(len(self.problem.names))
+        if len(cities) > limit:
+            raise Unsupported(f"this method takes up to {limit:,} cities, not {len(cities):,}")
+        distances = np.empty((len(cities), len(cities)))
+        for city in cities:
+            distances[city] = self.problem.distance(city, cities)
+        return distances
+
+    def facilities(self) -> Facilities:
+        """One unit flows from each stop to the next."""
+        distances = self._distances(MAX_SEARCHED)
+        return Facilities(np.roll(np.eye(len(distances)), 1, axis=1), distances)
+
+    def cost(self, order: np.ndarray) -> float:
+        return self.problem.distance(order, np.roll(order, -1)).sum()
+
+    def solution(self, answer: np.ndarray) -> dict[Any, Any]:
+        """The city at each stop, starting from city 1."""
+        tour = np.roll(answer, -np.argmax(answer == 0))
+        return {stop: city + 1 or None for stop, city in enumerate(tour.tolist(), 1)}
+
+    def solve_exactly(self, time_limit: float) -> np.ndarray:
+        from .programmes import shortest_tour
+
+        return shortest_tour(self._distances(MAX_PROVEN), time_limit)[None]
+
+    def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
+        from .searches import restarts, tsp
+
+        started = time.perf_counter()
+        distances = self._distances(MAX_SEARCHED) if time_limit else np.zeros((1, 1))
+        count = min(NEIGHBOURS + 1, len(distances))
+        near = np.array([np.argpartition(row, count - 1)[:count] for row in distances])
+        near = np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(), 1)
+        given = distances, near, np.array_equal(distances, distances.T)
+        return restarts(tsp.search, given, seed, time_limit - (time.perf_counter() - started))
+
+    def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
+        from .pictures import tour
+
+        return tour(self.problem, answers[0])
