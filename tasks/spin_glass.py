@@ -1,22 +1,25 @@
-"""The ground state of Σ J·s_u·s_v, with random couplings J on a graph."""
+"""The ground state of Σ J·s_u·s_v, with random couplings J on a graph, or planted ones."""
 
-from collections import defaultdict
 from functools import cached_property
-from random import Random
-from typing import Self
+from typing import Literal, NamedTuple
 
 import dimod
 import numpy as np
-from pydantic import PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat
 
-from ..common.errors import Unsupported
 from .base import Reference, Scores
+from .readers.source import MAX_VARIABLES
 from .shared.graphs import Graph
 from .shared.random_graphs import OnRandomGraph, Weights
 
-MAX_PLANTED_SIZE = 100_000
-"""Off a lattice, loops grow with the root of the size."""
-MAX_DEAD_ENDS = 10_000
+MAX_PLANTED_SIZE = {True: 1_000_000, "wishart": 5000, "xorsat": MAX_VARIABLES}
+"""Off a lattice, a loop's length grows with the root of the size. Wishart couplings are dense."""
+
+
+class Glass(NamedTuple):
+    couplings: Graph
+    ground_energy: float | None = None
+    fields: np.ndarray | None = None
 
 
 class SpinGlass(OnRandomGraph):
@@ -26,76 +29,94 @@ class SpinGlass(OnRandomGraph):
 
     weights: Weights = "pm1"
     """`unit` is 1, `pm1` is ±1, `ran` is ±1…±precision, and `uniform` lies in (−1, 1)."""
-    planted: bool = False
-    """Make the couplings a sum of frustrated loops that share a hidden ground state."""
+    planted: bool | Literal["wishart", "xorsat"] = False
+    """Hide a known ground state: in frustrated loops on the graph (`true`), or in that family."""
     loops: PositiveFloat = 0.25
     """Frustrated loops per spin. At most 10."""
+    alpha: float = Field(0.5, gt=0, le=10)
+    """Equations per spin of a Wishart glass. Fewer make it harder, down to about 0.2."""
 
-    @model_validator(mode="after")
-    def _can_plant(self) -> Self:
+    def _check(self) -> None:
         if self.planted and self.changed("weights"):
-            raise ValueError("weights has no bearing on a planted glass, whose loops set them")
-        if self.changed("loops") and not (self.planted and self.loops <= 10):
+            raise ValueError("weights has no bearing on a planted glass, which sets its own")
+        if self.changed("loops") and not (self.planted is True and self.loops <= 10):
             raise ValueError("loops needs planted=true, and is at most 10")
-        if self.planted and (self.size or 0) > MAX_PLANTED_SIZE:
-            raise ValueError(f"a planted glass has a size of at most {MAX_PLANTED_SIZE:,}")
-        return self
+        if self.changed("alpha") and self.planted != "wishart":
+            raise ValueError("alpha needs planted=wishart")
+        if self.planted and self._size > (limit := MAX_PLANTED_SIZE[self.planted]):
+            raise ValueError(f"this planted glass has a size of at most {limit:,}")
+        if isinstance(self.planted, bool):
+            return super()._check()
+        for name in self.changed("graph", "degree", "precision"):
+            raise ValueError(f"{name} has no bearing on planted={self.planted}")
+        if self.planted == "xorsat" and (self._size % 2 or self._size < 6):
+            raise ValueError("planted=xorsat needs an even size of at least 6")
+        if self._size < 2:
+            raise ValueError("planted=wishart needs a size of at least 2")
 
     @cached_property
-    def _glass(self) -> tuple[Graph, float | None]:
-        """The couplings and, if planted, their ground energy."""
+    def _glass(self) -> Glass:
         random = np.random.default_rng(self.seed)
-        graph = self.draw(random)
         if not self.planted:
-            return graph, None
-        return plant(graph, max(1, round(self.loops * len(graph.names))), random)
+            return Glass(self.draw(random))
+        if self.planted == "wishart":
+            glass = _wishart(self._size, max(1, round(self.alpha * self._size)), random)
+        elif self.planted == "xorsat":
+            glass = _xorsat(self._size // 2, random)
+        else:
+            from .shared.loops import frustrated_loops
+
+            graph = self.draw(random)
+            count = max(1, round(self.loops * len(graph.names)))
+            glass = Glass(*frustrated_loops(graph, count, random))
+        return _hidden(glass, random)
 
     def build(self) -> dimod.BinaryQuadraticModel:
-        return self._glass[0].ising()
+        model = self._glass.couplings.ising()
+        if self._glass.fields is not None:
+            model.add_linear_from_array(self._glass.fields)
+        return model
 
     def score(self, answers: np.ndarray) -> Scores:
-        graph = self._glass[0]
-        return Scores(graph.weights.sum() - 2 * graph.cut(answers))
+        graph, _, fields = self._glass
+        energy = graph.weights.sum() - 2 * graph.cut(answers)
+        return Scores(energy if fields is None else energy + answers @ fields)
 
     def reference(self) -> Reference | None:
-        energy = self._glass[1]
+        energy = self._glass.ground_energy
         return None if energy is None else Reference(energy, "planted")
 
 
-def plant(graph: Graph, loops: int, random: np.random.Generator) -> tuple[Graph, float]:
-    """Frustrated loops (Hen et al., arXiv:1502.01663), and their ground energy.
+def _hidden(glass: Glass, random: np.random.Generator) -> Glass:
+    """Each family's ground state is all +1, until every spin's sign is redefined at random."""
+    graph, energy, fields = glass
+    signs = random.choice([-1.0, 1.0], len(graph.names))
+    graph = Graph(graph.names, graph.u, graph.v, graph.weights * signs[graph.u] * signs[graph.v])
+    return Glass(graph, energy, None if fields is None else fields * signs)
 
-    A loop of length L with one antiferromagnetic edge costs at least 2 − L, and equal spins reach
-    that in every loop at once. A random gauge then hides that state.
+
+def _wishart(size: int, equations: int, random: np.random.Generator) -> Glass:
+    """Hamze et al., arXiv:1906.00275: |Ws|² / 2n, less its constant, where W's rows sum to 0."""
+    rows = random.standard_normal((equations, size))
+    rows -= rows.mean(axis=1, keepdims=True)
+    # On a grid, sums are exact in any order, so every machine makes the very same couplings.
+    rows = np.rint(rows * 2**12) / 2**12
+    rows[:, -1] -= rows.sum(axis=1)
+    products, (u, v) = rows.T @ rows / (size - 1), np.triu_indices(size, 1)
+    return Glass(Graph(range(size), u, v, products[u, v]), float(products[u, v].sum()))
+
+
+def _xorsat(count: int, random: np.random.Generator) -> Glass:
+    """Hen, arXiv:1903.10928: as many equations s₁s₂s₃ = 1 as spins, with each spin in three.
+
+    An equation has a further spin a, and costs (s₁ + s₂ + s₃ − 2a − 1)² / 2 − 4. With the better
+    a, that is −4 if the equation holds and −2 if it does not.
     """
-    neighbours: list[list[int]] = [[] for _ in graph.names]
-    for u, v in zip(graph.u.tolist(), graph.v.tolist(), strict=True):
-        neighbours[u].append(v)
-        neighbours[v].append(u)
-    walker = Random(int(random.integers(2**63)))  # far quicker than NumPy, one number at a time
-    couplings: dict[tuple[int, int], int] = defaultdict(int)
-    energy = 0
-    for _ in range(loops):
-        loop = _random_loop(neighbours, walker)
-        frustrated = walker.randrange(len(loop))
-        for k, (u, v) in enumerate(zip(loop, [*loop[1:], loop[0]], strict=True)):
-            couplings[min(u, v), max(u, v)] += 1 if k == frustrated else -1
-        energy += 2 - len(loop)
-    starts, ends, weights = np.array([(*edge, j) for edge, j in couplings.items() if j]).T
-    gauge = random.choice([-1.0, 1.0], len(graph.names))
-    return Graph(graph.names, starts, ends, weights * gauge[starts] * gauge[ends]), float(energy)
-
-
-def _random_loop(neighbours: list[list[int]], walker: Random) -> list[int]:
-    """Walk without turning back until the path meets itself."""
-    for _ in range(MAX_DEAD_ENDS):
-        previous, node = -1, walker.randrange(len(neighbours))
-        step_of: dict[int, int] = {}
-        while node not in step_of and (near := neighbours[node]) not in ([], [previous]):
-            step_of[node] = len(step_of)
-            while (onward := walker.choice(near)) == previous:
-                pass
-            previous, node = node, onward
-        if node in step_of:
-            return list(step_of)[step_of[node] :]
-    raise Unsupported("this graph has too few cycles to plant loops on; raise its degree")
+    triples = random.permutation(np.repeat(np.arange(count), 3)).reshape(count, 3)
+    while len(bad := np.flatnonzero((triples == np.roll(triples, 1, axis=1)).any(axis=1))):
+        again = np.union1d(bad, random.integers(count, size=len(bad)))
+        triples[again] = random.permutation(triples[again].ravel()).reshape(-1, 3)
+    spins, further = triples.ravel(), np.repeat(count + np.arange(count), 3)
+    partners = np.append(np.roll(triples, 1, axis=1), further)
+    graph = Graph(range(2 * count), np.tile(spins, 2), partners, np.repeat([1.0, -2.0], 3 * count))
+    return Glass(graph, -4.0 * count, np.repeat([-3.0, 2.0], count))

@@ -9,10 +9,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-
 from ...common.errors import InputError
 from ..datasets.table import Row, read_rows
+from ..readers.libraries.dimacs import edge_lines
 from ..readers.task_formats import map_format
 from ..shared.files import Source, plain_suffix, read_once
 from .geojson import read_geojson
@@ -52,35 +51,8 @@ def read_map(path: Path, format: Format | None = None) -> Map:
 
 
 def read_dimacs(path: Path) -> Map:
-    """The header's count of edges may be that of the lines, or of the distinct edges, or twice."""
-    source, size, promised = Source.of(path), 0, 0
-    ends: list[int] = []
-    for number, line in enumerate(source.text(), 1):
-        match line.lower().split():
-            case ["e", u, v, *_] if size and u.isdecimal() and v.isdecimal():
-                ends += int(u), int(v)
-                if not (0 < ends[-2] <= size and 0 < ends[-1] <= size):
-                    raise source.error(f"{u} and {v} are not both among nodes 1 to {size}", number)
-            case ["p", _, nodes, edges, *_] if not size and nodes.isdecimal() and edges.isdecimal():
-                size, promised = int(nodes), int(edges)
-                if not 0 < size <= MAX_REGIONS:
-                    raise source.error(
-                        f"{size:,} nodes; there must be 1 to {MAX_REGIONS:,}", number
-                    )
-            case [] | ["n" | "d" | "v" | "x", _, *_]:  # weights, geometry, a generator's parameters
-                pass
-            case [word, *_] if word[0] not in "c#%":
-                expected = "e NODE NODE" if size else "p edge NODES EDGES"
-                raise source.error(f"expected '{expected}', not {line.strip()[:60]!r}", number)
-    if not size:
-        raise source.error("there is no line 'p edge NODES EDGES'")
-    graph, lines = Map.of(range(1, size + 1), np.array(ends) - 1), len(ends) // 2
-    if lines < promised and promised != 2 * len(graph.borders):
-        raise source.error(
-            f"the header promises {promised:,} edges, but there are {lines:,}; "
-            "is the file cut short?"
-        )
-    return graph
+    weights, pairs = edge_lines(Source.of(path), MAX_REGIONS)
+    return Map.of(range(1, len(weights) + 1), pairs)
 
 
 def read_edge_list(path: Path) -> Map:

@@ -41,3 +41,9 @@ class Graph:
             edges = slice(start, start + step)
             total += self.weights[edges] @ (by_node[self.u[edges]] != by_node[self.v[edges]])
         return total
+
+
+def grouped(keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """`first` and `places`, such that key k stands at `places[first[k]:first[k + 1]]`, in order."""
+    first = np.append(0, np.cumsum(np.bincount(keys, minlength=count)))
+    return first, np.argsort(keys, kind="stable")

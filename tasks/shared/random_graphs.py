@@ -38,7 +38,11 @@ class OnRandomGraph(Task):
         return self.size or DEFAULT_SIZE.get(self.graph, DEFAULT_HARDWARE_SIZE)
 
     @model_validator(mode="after")
-    def _graph_exists(self) -> Self:
+    def _checked(self) -> Self:
+        self._check()
+        return self
+
+    def _check(self) -> None:
         size, has_degree = self._size, self.graph in ("regular", "random")
         if self.changed("degree") and not has_degree:
             raise ValueError(f"degree has no bearing on graph={self.graph}")
@@ -60,7 +64,6 @@ class OnRandomGraph(Task):
         edges = nodes * (size - 1 if self.graph == "complete" else self.degree) // 2
         if nodes > MAX_VARIABLES or edges > MAX_TERMS:
             raise ValueError(f"the limits are {MAX_VARIABLES:,} nodes and {MAX_TERMS:,} edges")
-        return self
 
     def draw(self, random: np.random.Generator) -> Graph:
         size = self._size
@@ -90,7 +93,9 @@ class OnRandomGraph(Task):
         return random.choice([-1.0, 1.0], count) * random.integers(1, largest + 1, count)
 
 
-def uniform_edges(size: int, edges: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def uniform_edges(
+    size: int, edges: int, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """Distinct pairs, drawn by their position in the lower triangle."""
     positions = np.sort(random.choice(size * (size - 1) // 2, edges, replace=False))
     starts = np.cumsum(np.arange(size)) - np.arange(size)

@@ -16,12 +16,12 @@ from ..readers.libraries.dimacs import read_graph
 from ..readers.libraries.problems import Conflicts
 from ..readers.source import MAX_TERMS, MAX_VARIABLES
 from ..shared.files import plain_suffix
+from ..shared.graphs import grouped
 from ..shared.random_graphs import uniform_edges
 from .library import LibraryTask
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-    from scipy import sparse
 
 MAX_COMPLEMENT = 10_000
 
@@ -78,12 +78,15 @@ class IndependentSet(LibraryTask[Conflicts]):
         if not self._clique:
             return graph
         if (size := len(graph.names)) > MAX_COMPLEMENT:
-            raise InputError(f"{self.path}: a clique is sought among up to {MAX_COMPLEMENT:,} nodes")
+            raise InputError(
+                f"{self.path}: a clique is sought among up to {MAX_COMPLEMENT:,} nodes"
+            )
         absent = ~np.tri(size, dtype=bool)
         absent[*graph.edges.T] = False
         return Conflicts(graph.weights, np.argwhere(absent))
 
     def build(self) -> dimod.ConstrainedQuadraticModel:
+        """A packing problem, for which `to_qubo` finds the lightest penalties itself."""
         model = dimod.ConstrainedQuadraticModel()
         model.add_variables("BINARY", len(self.problem.names))
         model.set_objective(enumerate((-self.problem.weights).tolist()))
@@ -91,24 +94,8 @@ class IndependentSet(LibraryTask[Conflicts]):
             model.add_constraint_from_iterable([(u, 1), (v, 1)], "<=", 1, k)
         return model
 
-    def penalty(self) -> dict[Any, float]:
-        """The lighter end's weight, which is all that `decode` loses by dropping that end."""
-        lighter = self.problem.weights[self.problem.edges].min(axis=1)
-        return dict(enumerate(np.where(lighter > 0, lighter, 1).tolist()))
-
-    @cached_property
-    def _yields_to(self) -> sparse.csr_array:
-        """Each edge, directed from its lighter end."""
-        from scipy import sparse
-
-        weights, edges = self.problem.weights, self.problem.edges
-        ends = np.where(weights[edges[:, :1]] <= weights[edges[:, 1:]], edges, edges[:, ::-1])
-        return sparse.csr_array((np.ones(len(ends), np.int32), ends.T), (len(weights),) * 2)
-
     def decode(self, samples: Samples) -> np.ndarray:
-        chosen, yields_to = (super().decode(samples) > 0.5).astype(np.int8), self._yields_to
-        with self.presolving("drop conflicts"):
-            return chosen * ((yields_to @ chosen.T).T == 0)
+        return (super().decode(samples) > 0.5).astype(np.int8)
 
     def score(self, answers: np.ndarray) -> Scores:
         u, v = self.problem.edges.T
@@ -121,9 +108,10 @@ class IndependentSet(LibraryTask[Conflicts]):
     def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
         from .searches import independent_set, restarts
 
-        graph = (self._yields_to + self._yields_to.T).tocsr()
-        links = graph.indptr.astype(np.int64), graph.indices.astype(np.int64)
-        return restarts(independent_set.search, (*links, self.problem.weights), seed, time_limit)
+        weights, edges = self.problem.content()
+        first, places = grouped(edges.ravel(), len(weights))
+        given = first, edges.ravel()[places ^ 1], weights
+        return restarts(independent_set.search, given, seed, time_limit)
 
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
         from .pictures import chosen_nodes

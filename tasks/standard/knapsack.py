@@ -11,8 +11,7 @@ from ...formulations.problem import Samples
 from ..base import Reference, Scores
 from ..readers.libraries.problems import Items
 from ..readers.libraries.tables import read_knapsacks
-from ..readers.published import Published
-from .library import LibraryTask, just_above
+from .library import LibraryTask
 
 
 class Knapsack(LibraryTask[Items]):
@@ -39,6 +38,7 @@ class Knapsack(LibraryTask[Items]):
         return Items(profits, weights, np.rint(self.tightness * weights.sum(axis=1)))
 
     def build(self) -> dimod.ConstrainedQuadraticModel:
+        """A packing problem, for which `to_qubo` finds the lightest penalties itself."""
         profits, weights, capacities = self.problem.content()
         model = dimod.ConstrainedQuadraticModel()
         model.add_variables("BINARY", len(profits))
@@ -46,17 +46,6 @@ class Knapsack(LibraryTask[Items]):
         for k, (row, capacity) in enumerate(zip(weights.tolist(), capacities, strict=True), 1):
             model.add_constraint_from_iterable(enumerate(row), "<=", capacity, f"limit {k}")
         return model
-
-    def penalty(self) -> dict[Any, float]:
-        """For each limit, just over the profit of the item that overflows it, best items first.
-
-        Any choice that is too heavy holds an item worth no more, and dropping it saves a penalty.
-        """
-        profits, weights, capacities = self.problem.content()
-        order = np.argsort(-profits)
-        first = (weights[:, order].cumsum(axis=1) > capacities[:, None]).argmax(axis=1)
-        bounds = profits[order][first].clip(min=0)
-        return {f"limit {k}": just_above(bound, profits) for k, bound in enumerate(bounds, 1)}
 
     def decode(self, samples: Samples) -> np.ndarray:
         return (super().decode(samples) > 0.5).astype(np.int8)
@@ -69,10 +58,9 @@ class Knapsack(LibraryTask[Items]):
     def solution(self, answer: np.ndarray) -> dict[Any, Any]:
         return dict(zip(self.problem.names, answer.tolist(), strict=True))
 
-    def published(self) -> Published | None:
-        if (known := super().published()) or self.problem.best is None:
-            return known
-        return Published("the value", Reference(self.problem.best, "best_known"), "the file")
+    def reference(self) -> Reference | None:
+        best = self.problem.best
+        return super().reference() or (None if best is None else Reference(best, "best_known"))
 
     def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
         from .programmes import best_items

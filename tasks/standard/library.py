@@ -90,11 +90,7 @@ class LibraryTask(Task, Generic[P]):
             return []
         problems, assumed = self._file(self.path)
         if len(problems) > 1:
-            assumed = [
-                *assumed,
-                f"holds {len(problems):,} problems. `solve` takes the first and `run` takes each, "
-                "unless --instance (task.instance in a run) picks one",
-            ]
+            assumed = [*assumed, several_problems(len(problems))]
         name, size = self.path.name, len(problems[(self.instance or 1) - 1].names)
         opening = f"Read {name} as {self.meaning} ({self.unit}: {size:,})."
         return [opening, *(f"{name} {rest}." for rest in assumed)]
@@ -108,10 +104,11 @@ class LibraryTask(Task, Generic[P]):
         return known.reference if (known := self.published()) else None
 
 
-def just_above(bound: float, *data: np.ndarray) -> float:
-    """A penalty that exceeds the bound: by one if the data are whole numbers, or else by 1%."""
-    whole = all((values == np.rint(values)).all() for values in data)
-    return float(max(bound + 1, bound * (1 + 1e-9)) if whole or not bound else bound * 1.01)
+def several_problems(count: int) -> str:
+    return (
+        f"holds {count:,} problems. `solve` takes the first and `run` takes each, "
+        "unless --instance (task.instance in a run) picks one"
+    )
 
 
 def _read(path: Path, task: type[LibraryTask]) -> tuple[Sequence, list[str]]:

@@ -13,6 +13,7 @@ from ...formulations.problem import Samples
 from ..base import Scores
 from ..readers.libraries.dimacs import read_clauses
 from ..readers.libraries.problems import Clauses
+from ..shared.graphs import grouped
 from .library import LibraryTask
 
 
@@ -108,7 +109,6 @@ class MaxSat(LibraryTask[Clauses]):
         _, starts, literals, weights = self.problem.content()
         owners = np.repeat(np.arange(len(weights)), np.diff(starts))
         codes = 2 * (abs(literals) - 1) + (literals > 0)
-        order = np.argsort(codes, kind="stable")
-        first = np.searchsorted(codes[order], np.arange(2 * self.problem.size + 1))
+        first, order = grouped(codes, 2 * self.problem.size)
         given = starts, codes, self._weights(), np.isinf(weights), first, owners[order]
         return restarts(maxsat.search, given, seed, time_limit)

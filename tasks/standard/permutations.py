@@ -10,7 +10,7 @@ from ...common.errors import Unsupported
 from ...formulations.problem import Samples
 from ..base import Scores
 from ..readers.libraries.problems import Facilities
-from .library import LibraryTask, P, just_above
+from .library import LibraryTask, P
 
 MAX_COUPLERS = 20_000_000
 MAX_SIZE = 250
@@ -75,7 +75,9 @@ class PermutationTask(LibraryTask[P]):
         flows, distances, own, _ = self._shifted
         outward = np.sort(flows) @ np.sort(distances).T
         inward = np.sort(flows.T) @ np.sort(distances.T).T
-        return just_above((own + outward + inward).max(), flows, distances, own) / 2
+        most = float((own + outward + inward).max())
+        whole = all((costs == np.rint(costs)).all() for costs in (flows, distances, own))
+        return (most + (1 if whole or not most else most / 100)) / 2
 
     def decode(self, samples: Samples) -> np.ndarray:
         size = len(self.problem.names)

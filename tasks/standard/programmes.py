@@ -40,7 +40,9 @@ def _minimise(costs: np.ndarray, rows: list, time_limit: float) -> tuple[np.ndar
     """The best bits found, and whether they are proven optimal."""
     if time_limit > 0:
         options = {"time_limit": time_limit, "mip_rel_gap": 0}
-        found = optimize.milp(costs, integrality=1, bounds=(0, 1), constraints=rows, options=options)
+        found = optimize.milp(
+            costs, integrality=1, bounds=(0, 1), constraints=rows, options=options
+        )
         if found.x is not None:
             return np.rint(found.x).astype(np.int8), found.success
     raise TimeoutError("no answer was found in time")

@@ -97,8 +97,36 @@ def test_the_planted_state_is_hidden():
         ({"graph": "torus", "size": 10**6}, "limits"),
         ({"graph": "pegasus", "size": 5000}, "not its qubits"),
         ({"loops": 1}, "needs planted"),
+        ({"alpha": 1}, "needs planted=wishart"),
+        ({"planted": "xorsat", "size": 9}, "even size"),
+        ({"planted": "wishart", "graph": "torus"}, "no bearing"),
     ],
 )
 def test_impossible_parameters_are_refused(parameters, cause):
     with pytest.raises(ValidationError, match=cause):
         SpinGlass(**parameters)
+
+
+@given(st.sampled_from(["wishart", "xorsat"]), st.sampled_from([6, 8, 12]), st.integers(0, 99))
+def test_the_hard_families_have_their_planted_ground_energy(family, size, seed):
+    task = SpinGlass(planted=family, size=size, seed=seed)
+    assert task.reference().value == pytest.approx(ground_states(task.model)[0], abs=1e-12)
+    spins = np.random.default_rng(seed).choice([-1, 1], (5, size))
+    assert task.score(spins).objective == pytest.approx(task.model.energies((spins, range(size))))
+
+
+def test_xorsat_has_three_spins_in_each_equation_and_each_spin_in_three():
+    model = SpinGlass(planted="xorsat", size=200).model
+    equations = [list(model.adj[further]) for further in range(100, 200)]
+    assert np.bincount(np.array(equations).reshape(100, 3).ravel()).tolist() == [3] * 100
+
+
+@pytest.mark.parametrize("family", ["wishart", "xorsat"])
+def test_the_hard_families_hide_their_state(family):
+    task = SpinGlass(planted=family)
+    assert task.score(np.ones((1, 100))).objective[0] > task.reference().value / 2
+
+
+def test_seeds_still_plant_the_loops_that_stored_results_were_run_on():
+    energies = [SpinGlass(planted=True, seed=seed).reference().value for seed in range(3)]
+    assert energies == [-285, -330, -291]

@@ -29,8 +29,10 @@ def restarts(
     while not answers or (agreeing < AGREEING and time.perf_counter() < deadline):
         cost, answer = search(*instance, int(random.integers(2**32)), deadline)
         answers.append(answer)
-        agreeing = agreeing + 1 if np.isclose(cost, best, 1e-12, 0) else 1 if cost < best else agreeing
-        best = min(best, cost)
+        if np.isclose(cost, best, rtol=1e-12, atol=0):
+            agreeing += 1
+        elif cost < best:
+            best, agreeing = cost, 1
     return np.array(answers)
 
 

@@ -66,7 +66,9 @@ def _improve(
             beyond = tour[(stops[c] + way) % n]
             if symmetric and saving + d[c, beyond] - d[after, beyond] > noise:
                 ends = (after, c) if way == 1 else (c, after)
-                _reverse(tour, stops, stops[ends[0]], (stops[ends[1]] - stops[ends[0]]) % n + 1, True)
+                _reverse(
+                    tour, stops, stops[ends[0]], (stops[ends[1]] - stops[ends[0]]) % n + 1, True
+                )
                 waiting.extend((a, after, c, beyond))
                 return saving + d[c, beyond] - d[after, beyond]
             if way == -1:
