@@ -4,7 +4,7 @@ A row of whole numbers cannot be off by less than 1, so it has to hold exactly.
 """
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 
@@ -70,8 +70,27 @@ def rows_hold(answers: np.ndarray, terms: tuple, least: np.ndarray, most: np.nda
     x[−1] is 1. Floats decide wherever their rounding cannot matter, and fractions elsewhere.
     """
     holds = np.isfinite(answers).all(axis=1)
+    for block, verdicts in _verdicts(answers, terms, least, most, every_row=False):
+        holds[block] &= verdicts.all(axis=0)
+    return holds
+
+
+def each_row_holds(
+    answers: np.ndarray, terms: tuple, least: np.ndarray, most: np.ndarray
+) -> np.ndarray:
+    """As `rows_hold`, but with one verdict for each answer and row."""
+    holds = np.zeros((len(answers), len(least)), bool)
+    for block, verdicts in _verdicts(answers, terms, least, most, every_row=True):
+        holds[block] = verdicts.T
+    return holds
+
+
+def _verdicts(
+    answers: np.ndarray, terms: tuple, least: np.ndarray, most: np.ndarray, every_row: bool
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """By row, for a block of answers at a time. One broken row may do, unless `every_row`."""
     if not len(least):
-        return holds
+        return
 
     from scipy import sparse
 
@@ -89,12 +108,15 @@ def rows_hold(answers: np.ndarray, terms: tuple, least: np.ndarray, most: np.nda
 
     step = max(1, _BLOCK // max(answers.shape[1], len(row), len(least)))
     for start in range(0, len(answers), step):
-        block, verdicts = answers[start : start + step], holds[start : start + step]
-        x = np.vstack([np.where(verdicts, block.T, 0), np.ones(len(block))])
+        block = slice(start, start + step)
+        finite = np.isfinite(answers[block]).all(axis=1)
+        x = np.vstack([np.where(finite, answers[block].T, 0), np.ones(len(finite))])
         products = x[i] * x[j]
         left, doubt = sums @ products, rounding * (abs(sums) @ abs(products) + TOLERANCE)
         excess = np.maximum(least[:, None] - left, left - most[:, None]) - TOLERANCE
-        verdicts &= (excess <= doubt).all(axis=0)
-        for k, answer in np.argwhere((excess > -doubt) & verdicts):
-            verdicts[answer] = verdicts[answer] and holds_exactly(k, x[:, answer])
-    return holds
+        verdicts = (excess <= doubt) & finite
+        matters = verdicts.all(axis=0) | every_row
+        for k, answer in np.argwhere((excess > -doubt) & verdicts & matters):
+            if matters[answer] and not holds_exactly(k, x[:, answer]):
+                verdicts[k, answer], matters[answer] = False, every_row
+        yield block, verdicts

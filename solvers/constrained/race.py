@@ -1,0 +1,74 @@
+"""How the time is divided among the searches that suit a model."""
+
+import math
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from .searches.base import Clock, Search
+from .statement import Read
+
+Judge = Callable[[np.ndarray], list[Read]]
+
+FIRST_SWEEPS = 16
+_TRIAL_SWEEPS = 256
+_LEAD = 5
+"""The search that is ahead gets this many times the work of each other search."""
+_KEPT = 100
+
+
+@dataclass
+class _Entrant:
+    search: Search
+    sweeps: float = FIRST_SWEEPS
+    work: float = 0.0
+    best: tuple[float, float] = (math.inf, math.inf)
+    work_to_best: float = 0.0
+
+
+class Race:
+    """Ever longer anneals. Work is estimated and not timed, so that a seed repeats its course."""
+
+    def __init__(self, searches: list[Search], judge: Judge, random: np.random.Generator) -> None:
+        self._entrants = [_Entrant(copy(search)) for search in searches]
+        self._judge, self._random = judge, random
+        self.reads: list[Read] = []
+        """The best ones, with the best first."""
+
+    @property
+    def leader(self) -> Search:
+        return min(self._entrants, key=lambda e: (e.best, e.work_to_best)).search
+
+    def fill(self, clock: Clock) -> None:
+        while not self.reads or clock.left > 0:
+            leader = self.leader
+            turn = min(self._entrants, key=lambda e: e.work / (_LEAD if e.search is leader else 1))
+            improved = self._run(turn, clock if self.reads else clock.with_grace())
+            turn.sweeps *= 2 if improved else 1.3
+
+    def try_out(self, sweeps: int, clock: Clock) -> None:
+        """A few short anneals of each search, which set its temperatures and show the best one."""
+        while self._entrants[0].sweeps <= max(min(sweeps, _TRIAL_SWEEPS), FIRST_SWEEPS):
+            for entrant in self._entrants:
+                if self.reads and clock.left <= 0:
+                    return
+                self._run(entrant, clock if self.reads else clock.with_grace())
+                entrant.sweeps *= 2
+
+    def _run(self, entrant: _Entrant, clock: Clock) -> bool:
+        search, sweeps = entrant.search, int(entrant.sweeps)
+        (read,) = self._judge(search.best_of_run(sweeps, self._random, clock))
+        self.reads = best_distinct([*self.reads, read])
+        entrant.work += sweeps * search.sweep_seconds
+        if improved := read.rank < entrant.best:
+            entrant.best, entrant.work_to_best = read.rank, entrant.work
+        return improved
+
+
+def best_distinct(reads: list[Read]) -> list[Read]:
+    """Infeasible reads are kept only if there is no other kind, so the lowest energy is an answer."""
+    distinct = {read.values.tobytes(): read for read in reads}
+    ranked = sorted(distinct.values(), key=lambda read: read.rank)[:_KEPT]
+    return [read for read in ranked if not read.violation] or ranked

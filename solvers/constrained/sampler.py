@@ -1,0 +1,172 @@
+"""A local sampler for dimod's constrained quadratic models."""
+
+import inspect
+import math
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from typing import Any
+
+import dimod
+import numpy as np
+
+from ...common.errors import InputError
+from ..annealing.schedules import whole_number
+from .presolve import presolve
+from .race import Race, best_distinct
+from .searches import searches_for
+from .searches.base import Clock
+from .statement import Read, Statement
+
+DEFAULT_SECONDS = 5.0
+DEFAULT_SWEEPS = 2000
+
+
+class ConstrainedSampler:
+    """Annealing with moves that suit the structure of the model. See docs/constrained.md."""
+
+    @property
+    def parameters(self) -> dict[str, list[str]]:
+        return {name: [] for name in inspect.signature(self.sample_cqm).parameters if name != "cqm"}
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        return {}
+
+    def min_time_limit(self, cqm: dimod.ConstrainedQuadraticModel) -> float:
+        """The time limit that applies if none is given. Unlike Leap's, a shorter one is allowed."""
+        return DEFAULT_SECONDS
+
+    def close(self) -> None:
+        """There is nothing to release. Programs written for Leap's sampler may call it."""
+
+    def __enter__(self) -> "ConstrainedSampler":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def sample_cqm(
+        self,
+        cqm: dimod.ConstrainedQuadraticModel,
+        time_limit: float | None = None,
+        *,
+        num_reads: int | None = None,
+        num_sweeps: int | None = None,
+        seed: int | None = None,
+        num_threads: int = 1,
+        target: float | None = None,
+        label: str | None = None,
+    ) -> dimod.SampleSet:
+        """Search for `time_limit` seconds, and return the best distinct answers.
+
+        With `num_reads` or `num_sweeps`, it does that much work instead and returns every read.
+        A feasible energy of `target` or less ends the search.
+        """
+        started = time.perf_counter()
+        if time_limit is not None and not 0 < time_limit < math.inf:
+            raise InputError(f"time_limit must be a positive number of seconds, not {time_limit}")
+        counted = num_reads is not None or num_sweeps is not None
+        reads = whole_number("num_reads", 1 if num_reads is None else num_reads, 1)
+        sweeps = whole_number("num_sweeps", DEFAULT_SWEEPS if num_sweeps is None else num_sweeps, 1)
+        threads = whole_number("num_threads", num_threads, 1)
+        seed = seed if seed is None else whole_number("seed", seed, 0, math.inf)
+
+        deadline = started + (time_limit or (math.inf if counted else DEFAULT_SECONDS))
+        run = Run(Statement(cqm), started, deadline, seed, threads, target)
+        samples = run.draw(reads, sweeps) if counted else run.fill()
+        if label is not None:
+            samples.info["problem_label"] = label
+        return samples
+
+
+class Run:
+    """One call of the sampler. Compiling is the only work that its clock leaves out."""
+
+    def __init__(
+        self,
+        statement: Statement,
+        started: float,
+        deadline: float,
+        seed: int | None = None,
+        threads: int = 1,
+        target: float | None = None,
+    ) -> None:
+        self._statement, self._threads, self._target = statement, threads, target
+        self._seed = np.random.SeedSequence(seed).entropy
+        model, self._restore = presolve(statement.model, statement.spin)
+        self._searches = searches_for(model)
+        before = time.perf_counter()
+        for search in self._searches:
+            search.warm_up()
+        pause = time.perf_counter() - before
+        self._started, self._clock = started + pause, Clock(deadline + pause)
+        self._trace: list[tuple[float, float]] = []
+        self._optimal, self._stops_at_optimum, self._decided = False, True, not model.size
+
+    def fill(self) -> dimod.SampleSet:
+        races = [Race(self._searches, self._judge, self._random(k)) for k in range(self._threads)]
+        self._on_threads(lambda thread: races[thread].fill(self._clock))
+        best = min(races, key=lambda race: race.reads[0].rank)
+        reads = best_distinct([read for race in races for read in race.reads])
+        return self._sampleset(reads, best.leader.name, timed_out=False)
+
+    def draw(self, count: int, sweeps: int) -> dimod.SampleSet:
+        """A block's seed depends on its number, and so the reads do not depend on the threads."""
+        self._stops_at_optimum = False
+        race, clock = Race(self._searches, self._judge, self._random(0)), self._clock
+        race.try_out(sweeps, clock.part(0.3))
+        search = race.leader
+        blocks = enumerate(range(0, count, search.width), 1)
+        done: dict[int, list[Read]] = {}
+
+        def take_blocks(_: int) -> None:
+            for number, first in blocks:
+                if clock.left <= 0:
+                    return
+                states = copy(search).run(sweeps, self._random(number), clock)
+                done[number] = self._judge(states[: count - first])
+
+        self._on_threads(take_blocks)
+        reads = [read for number in sorted(done) for read in done[number]] or race.reads[:1]
+        if race.reads[0].rank < min(read.rank for read in reads):
+            reads[0] = race.reads[0]
+        late = clock.hurried.is_set() or (len(reads) < count and not clock.stopped.is_set())
+        return self._sampleset(reads, search.name, timed_out=late or (not done and clock.is_over))
+
+    def _random(self, number: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self._seed, spawn_key=(number,)))
+
+    def _judge(self, states: np.ndarray) -> list[Read]:
+        reads = self._statement.judge(self._restore(states))
+        best = min(reads, key=lambda read: read.rank)
+        if not best.violation and (not self._trace or best.energy < self._trace[-1][1]):
+            self._trace.append((time.perf_counter() - self._started, float(best.energy)))
+            self._optimal |= self._statement.is_plainly_optimal(best)
+            if self._target is not None and best.energy <= self._target:
+                self._clock.stopped.set()
+        if self._stops_at_optimum and (self._optimal or self._decided):
+            self._clock.stopped.set()
+        return reads
+
+    def _on_threads(self, job: Callable[[int], None]) -> None:
+        with ThreadPoolExecutor(self._threads) as pool:
+            try:
+                others = [pool.submit(job, thread) for thread in range(1, self._threads)]
+                job(0)
+                for other in others:
+                    other.result()
+            except BaseException:  # Ctrl-C above all
+                self._clock.stopped.set()
+                raise
+
+    def _sampleset(self, reads: list[Read], search: str, timed_out: bool) -> dimod.SampleSet:
+        return self._statement.sampleset(
+            reads,
+            search=search,
+            optimal=self._optimal,
+            timed_out=timed_out,
+            trace=self._trace,
+            run_time=round(1e6 * (time.perf_counter() - self._started)),
+        )

@@ -1,0 +1,144 @@
+"""What the searches share: the clock, and an anneal that learns its own temperatures."""
+
+import time
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from threading import Event
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..model import HARD, SQUARED, Model
+
+_STAGES = 32
+_CALL_SECONDS = 0.005
+"""The estimated work between two looks at the clock."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    deadline: float
+    stopped: Event = field(default_factory=Event)
+    hurried: Event = field(default_factory=Event)
+    """Set once an anneal has been cut short."""
+
+    @property
+    def left(self) -> float:
+        return 0.0 if self.stopped.is_set() else self.deadline - time.perf_counter()
+
+    @property
+    def is_over(self) -> bool:
+        return time.perf_counter() > self.deadline
+
+    def part(self, share: float) -> "Clock":
+        return replace(self, deadline=time.perf_counter() + share * self.left)
+
+    def with_grace(self) -> "Clock":
+        """For a first, short anneal, which gives an answer however short the limit is."""
+        return replace(self, deadline=max(self.deadline, time.perf_counter() + 0.1))
+
+
+class Search:
+    """This one is for a model that has no variable left to decide."""
+
+    name: ClassVar[str] = "presolve"
+    width: ClassVar[int] = 1
+    """The reads of one run."""
+    sweep_seconds = 1e-6
+    """A rough estimate, by which work is divided."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def warm_up(self) -> None:
+        """Compile or load its kernel."""
+
+    def run(self, sweeps: int, random: np.random.Generator, clock: Clock) -> np.ndarray:
+        """For each read, the best feasible state on its way, or else its last state."""
+        return np.zeros((1, 0))
+
+    def best_of_run(self, sweeps: int, random: np.random.Generator, clock: Clock) -> np.ndarray:
+        model, states = self.model, self.run(sweeps, random, clock)
+        if len(states) == 1:
+            return states
+        violations = model.violations(model.sums(states))
+        energies = model.objective(states) + model.soft_costs(violations)
+        return states[np.lexsort((energies, violations[:, model.kind == HARD].sum(axis=1)))[:1]]
+
+
+class Anneal(Search, ABC):
+    """Each run moves the temperatures of the next towards those at which it found its best state."""
+
+    moves_per_sweep: int
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.costs = move_costs(model)
+        self._hottest = self._hot = float(np.quantile(self.costs, 0.9))
+        self._decisive = min(float(np.quantile(self.costs, 0.1)), self._hot) / 50
+        self._most_climbs = 0.0
+
+    @abstractmethod
+    def start(self, random: np.random.Generator) -> Any:
+        """A new state for the kernel."""
+
+    @abstractmethod
+    def advance(self, state: Any, temperature: float, moves: int) -> tuple[float, float]:
+        """How many moves raised the objective, and the lowest feasible energy of this run."""
+
+    @abstractmethod
+    def finish(self, state: Any) -> np.ndarray:
+        """As `run` returns."""
+
+    def warm_up(self) -> None:
+        self.advance(self.start(np.random.default_rng(0)), 1.0, 0)
+
+    def run(self, sweeps: int, random: np.random.Generator, clock: Clock) -> np.ndarray:
+        state, temperatures = self.start(random), self._temperatures()
+        moves = -(-sweeps * self.moves_per_sweep // _STAGES)
+        per_call = 1 + int(_CALL_SECONDS / self.sweep_seconds * self.moves_per_sweep)
+        rates, lowest, allowed = np.zeros(_STAGES), np.zeros(_STAGES), clock.left
+        for stage, temperature in enumerate(temperatures):
+            done, climbs = 0, 0.0
+            while done < moves:
+                count = min(per_call, moves - done)
+                more, lowest[stage] = self.advance(state, temperature, count)
+                done, climbs = done + count, climbs + more
+                if (left := clock.left) <= 0:
+                    clock.hurried.set()
+                    return self.finish(state)
+                if done < moves and left < allowed * (1 - (stage + 1) / _STAGES):
+                    clock.hurried.set()  # it skips ahead, so as still to end cold
+                    break
+            rates[stage] = climbs / done
+        self._learn(temperatures, rates, lowest)
+        return self.finish(state)
+
+    def _temperatures(self) -> np.ndarray:
+        """Most stages lie around the decisive temperature, and the last few freeze the state."""
+        decisive = self._decisive
+        corners = [max(self._hot, 2 * decisive), 1.6 * decisive, decisive / 1.3, decisive / 6]
+        shares = [0, 0.4, 0.92, 1]
+        return np.exp(np.interp(np.linspace(0, 1, _STAGES), shares, np.log(corners)))
+
+    def _learn(self, temperatures: np.ndarray, rates: np.ndarray, lowest: np.ndarray) -> None:
+        self._most_climbs = max(self._most_climbs, rates.max())
+        molten = temperatures[rates > self._most_climbs / 4]
+        hot = molten.min() if len(molten) else 2 * self._hot
+        self._hot = min(np.sqrt(self._hot * hot), 4 * self._hottest)
+        if np.isfinite(lowest[-1]):
+            found = temperatures[np.argmax(lowest <= lowest[-1] + temperatures / 2)]
+            # An easy model is solved while it is still molten, which says nothing of a hard one.
+            found = min(found, self._hot / 2)
+            self._decisive *= (found / self._decisive) ** 0.4
+
+
+def move_costs(model: Model) -> np.ndarray:
+    """Roughly how much a move changes the energy, for each variable that has an effect on it."""
+    span = np.minimum(model.upper - model.lower, 1000)
+    squares = model.linear**2 + model.quadratic.power(2) @ span**2 / 4
+    row, i, _, value = model.terms.by_factor()
+    spread = np.sqrt(model.row_sums(model.terms.value**2))
+    slopes = model.weight[row] * value * np.where(model.kind == SQUARED, spread, 1)[row]
+    costs = np.sqrt(squares + np.bincount(i, slopes**2, model.size)) * np.maximum(span / 4, 1)
+    return costs[costs > 0] if costs.any() else np.ones(1)

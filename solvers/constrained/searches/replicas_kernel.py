@@ -1,0 +1,271 @@
+"""The compiled loop of the search `replicas`. Each array of numbers has one lane per state."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...kernels.compiling import inline, subroutine
+from ...kernels.lanes import (
+    LANES,
+    add,
+    at_most,
+    convert,
+    count_bits,
+    load,
+    lowest_bit,
+    multiply,
+    smallest,
+    store,
+    subtract,
+)
+from ...kernels.variates import STEP, draw
+from ..groups import Groups
+from ..model import HARD, SQUARED
+from .primitives import (
+    below,
+    ceiling,
+    kernel,
+    maximum,
+    minimum,
+    nonzero,
+    random_bits,
+    select,
+    spread,
+    uniform,
+)
+from .weights import reweigh
+
+VARIABLE = np.dtype([(name, "f8") for name in ("lower", "upper", "whole", "sign")])
+"""`sign` is 1 or −1 for a defined variable, which takes its least or its greatest value."""
+LINK = np.dtype([("slope", "f8"), ("row", "u4"), ("first", "u4"), ("last", "u4")], align=True)
+PRODUCT = np.dtype([("value", "f8"), ("other", "i8")])
+BOUND = np.dtype([("limit", "f8"), ("inverse", "f8"), ("row", "i8")])
+ENERGY, BROKEN, LOWEST = range(3)
+
+
+class Graph(NamedTuple):
+    variables: np.ndarray
+    free: np.ndarray
+    starts: np.ndarray
+    links: np.ndarray
+    products: np.ndarray
+    row_starts: np.ndarray
+    row_members: np.ndarray
+    groups: Groups
+    defined: np.ndarray
+    defines: np.ndarray
+    """For each row, a place in `defined`, or −1."""
+    bound_starts: np.ndarray
+    bounds: np.ndarray
+
+
+class State(NamedTuple):
+    x: np.ndarray
+    sums: np.ndarray
+    totals: np.ndarray
+    best: np.ndarray
+    steps: np.ndarray
+    """For each of the `changed` variables its new value, and once that is set, its old value."""
+    shifts: np.ndarray
+    """By how much the move changes each of the `touched` rows."""
+    changed: np.ndarray
+    touched: np.ndarray
+    slots: np.ndarray
+    """Where each row is in `touched`, or −1."""
+    pending: np.ndarray
+    """A bit for each definition that has to be recomputed."""
+    rows: np.ndarray
+    control: np.ndarray
+    counts: np.ndarray
+    """Moves so far, and climbs in this sweep."""
+    chance: np.ndarray
+    generator: tuple
+
+
+@kernel
+def advance(graph: Graph, state: State, temperature: float, moves: int, pairs: bool) -> int:
+    x, totals, rows, counts = state.x, state.totals, state.rows, state.counts
+    zero, climbs = spread(0, x), 0
+    place, record = counts[0] % len(graph.free), smallest(load(totals, LOWEST))
+    for _ in range(moves):
+        changed, touched = _propagate(graph, state, _propose(graph, state, place, pairs))
+        cost = penalty = zero
+        for slot in range(touched):
+            r, shift = state.touched[slot], load(state.shifts, slot)
+            state.slots[r] = -1
+            if r == len(rows):
+                cost = add(cost, shift)
+                continue
+            row, old = rows[r], load(state.sums, r)
+            weight = spread(row.weight, x)
+            if row.kind == SQUARED and row.least == row.most:
+                twice = add(subtract(add(old, old), spread(2 * row.least, x)), shift)
+                cost = add(cost, multiply(multiply(weight, shift), twice))
+                continue
+            before, after = _excess(row, old, x), _excess(row, add(old, shift), x)
+            change = multiply(weight, subtract(after, before))
+            if row.kind == HARD:
+                penalty = add(penalty, change)
+            else:
+                cost = add(
+                    cost, multiply(change, add(after, before)) if row.kind == SQUARED else change
+                )
+
+        total = add(cost, penalty)
+        allowed = multiply(convert(draw(state.generator), x), spread(temperature * STEP, x))
+        # The first move also gives the defined variables their values, so it must be taken.
+        taken = at_most(total, allowed) if counts[0] else -1
+        for k in range(changed):
+            v = state.changed[k]
+            store(x, v, select(taken, load(x, v), load(state.steps, k)))
+        counts[0] += 1
+        place += 1
+        if taken:
+            climbs += count_bits(taken & ~at_most(cost, zero))
+            counts[1] += count_bits(taken & ~at_most(total, zero))
+            store(totals, ENERGY, add(load(totals, ENERGY), select(taken, cost, zero)))
+            _commit(state, touched, taken)
+        feasible = at_most(load(totals, BROKEN), zero)
+        # Each lane's own best is noted once a sweep, and the best of all lanes at once.
+        bar = load(totals, LOWEST) if place == len(graph.free) else spread(record, x)
+        better = feasible & ~at_most(bar, load(totals, ENERGY))
+        if better:
+            for v in range(len(x)):
+                store(state.best, v, select(better, load(x, v), load(state.best, v)))
+            store(totals, LOWEST, select(better, load(totals, ENERGY), load(totals, LOWEST)))
+            record = smallest(load(totals, LOWEST))
+        if place == len(graph.free):
+            if pairs or feasible != -1:
+                for r in range(len(rows)):
+                    excess = _excess(rows[r], load(state.sums, r), x)
+                    rows[r].broken = count_bits(nonzero(excess)) / LANES
+                stirred = counts[1] / (LANES * place)
+                reweigh(rows, state.control, count_bits(feasible) / LANES, stirred, temperature)
+            place = counts[1] = 0
+    return climbs
+
+
+@inline
+def _excess(row: Any, sums: Any, like: np.ndarray) -> Any:
+    under, over = subtract(spread(row.least, like), sums), subtract(sums, spread(row.most, like))
+    return maximum(maximum(under, over), spread(0, like))
+
+
+@subroutine
+def _propose(graph: Graph, state: State, place: int, pairs: bool) -> int:
+    """List new values for a free variable, and often for a second one from one of its rows."""
+    x, chance, groups = state.x, state.chance, graph.groups
+    v, partner, count = graph.free[place], -1, 0
+    links = graph.starts[v + 1] - graph.starts[v]
+    if pairs and links and random_bits(chance) & 3:
+        row = graph.links[graph.starts[v] + below(chance, links)].row
+        first = graph.row_starts[row]
+        u = graph.row_members[first + below(chance, graph.row_starts[row + 1] - first)]
+        if (
+            u != v
+            and not graph.variables[u].sign
+            and (groups.of[u] != groups.of[v] or groups.of[v] < 0)
+        ):
+            partner = u
+    while v >= 0:
+        variable, group = graph.variables[v], groups.of[v]
+        if group >= 0:
+            for k in range(groups.starts[group], groups.starts[group + 1]):
+                member = groups.members[k]
+                if member == v or nonzero(load(x, member)):
+                    state.changed[count] = member
+                    store(state.steps, count, spread(1.0 if member == v else 0.0, x))
+                    count += 1
+        else:
+            lower, upper = spread(variable.lower, x), spread(variable.upper, x)
+            span = variable.upper - variable.lower
+            if variable.whole and span == 1:
+                new = subtract(add(lower, upper), load(x, v))
+            elif variable.whole and span <= 4:
+                new = add(load(x, v), spread(1 + below(chance, int(span)), x))
+                new = select(at_most(new, upper), new, subtract(new, spread(span + 1, x)))
+            else:
+                size, share = min(span, 8 + 2 * abs(x[v, 0])), uniform(chance)
+                step = math.exp(math.log(size) * share * share if variable.whole else -14 * share)
+                step = np.floor(step + 0.5) if variable.whole else step * size
+                steps = select(random_bits(chance), spread(step, x), spread(-step, x))
+                new = minimum(maximum(add(load(x, v), steps), lower), upper)
+            state.changed[count] = v
+            store(state.steps, count, new)
+            count += 1
+        v, partner = partner, -1
+    return count
+
+
+@subroutine
+def _propagate(graph: Graph, state: State, changed: int) -> tuple[int, int]:
+    """Set the listed variables and those that follow. Returns how many variables and rows change."""
+    x, slots, shifts, pending = state.x, state.slots, state.shifts, state.pending
+    done = touched = word = 0
+    current = -1
+    while True:
+        if done == changed:
+            while word < len(pending) and not pending[word]:
+                word += 1
+            if word == len(pending):
+                return changed, touched
+            current = 64 * word + lowest_bit(pending[word])
+            pending[word] &= pending[word] - 1
+            v = graph.defined[current]
+            variable, sign = graph.variables[v], spread(graph.variables[v].sign, x)
+            ends = variable.sign * variable.lower, variable.sign * variable.upper
+            now, new = multiply(sign, load(x, v)), spread(min(ends[0], ends[1]), x)
+            for k in range(graph.bound_starts[current], graph.bound_starts[current + 1]):
+                bound = graph.bounds[k]
+                missing = subtract(spread(bound.limit, x), load(state.sums, bound.row))
+                if slots[bound.row] >= 0:
+                    missing = subtract(missing, load(shifts, slots[bound.row]))
+                step = multiply(missing, spread(bound.inverse, x))
+                new = maximum(new, add(now, ceiling(step) if variable.whole else step))
+            new = minimum(new, spread(max(ends[0], ends[1]), x))
+            if not nonzero(subtract(new, now)):
+                continue
+            state.changed[changed] = v
+            store(state.steps, changed, multiply(sign, new))
+            changed += 1
+
+        v = state.changed[done]
+        new, old = load(state.steps, done), load(x, v)
+        step = subtract(new, old)
+        store(x, v, multiply(add(new, old), spread(0.5, x)))  # a square's slope is the midpoint's
+        for k in range(graph.starts[v], graph.starts[v + 1]):
+            link = graph.links[k]
+            row, slope = link.row, spread(link.slope, x)
+            for p in range(link.first, link.last):
+                product = graph.products[p]
+                slope = add(slope, multiply(spread(product.value, x), load(x, product.other)))
+            if slots[row] >= 0:
+                store(shifts, slots[row], add(load(shifts, slots[row]), multiply(slope, step)))
+            else:
+                store(shifts, touched, multiply(slope, step))
+                slots[row], state.touched[touched] = touched, row
+                touched += 1
+            later = graph.defines[row]
+            if later > current:
+                pending[later >> 6] |= 1 << (later & 63)
+        store(x, v, load(state.steps, done))
+        store(state.steps, done, old)
+        done += 1
+
+
+@subroutine
+def _commit(state: State, touched: int, taken: int) -> None:
+    x, totals = state.x, state.totals
+    zero, one = spread(0, x), spread(1, x)
+    for slot in range(touched):
+        r = state.touched[slot]
+        if r < len(state.rows):
+            row, old = state.rows[r], load(state.sums, r)
+            new = select(taken, add(old, load(state.shifts, slot)), old)
+            store(state.sums, r, new)
+            if row.kind == HARD:
+                was, now = nonzero(_excess(row, old, x)), nonzero(_excess(row, new, x))
+                if was != now:
+                    change = subtract(select(now, one, zero), select(was, one, zero))
+                    store(totals, BROKEN, add(load(totals, BROKEN), change))

@@ -1,0 +1,299 @@
+"""The general search: one state, and chains of changes in which each mends a row that the last broke.
+
+Such chains are the swaps of a knapsack or of a cardinality, and the exchanges of an assignment.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ...kernels.compiling import inline, subroutine
+from ..groups import Groups, disjoint_groups
+from ..model import HARD, ONE, SQUARED, Model, starts_of
+from .base import Anneal
+from .primitives import below, exponential, kernel, new_chance, random_bits, uniform
+from .weights import new_weights, reweigh
+
+_LONGEST_CHAIN = 8
+_ENTRY = np.dtype([("key", "i4"), ("other", "i4"), ("value", "f8")])
+_VARIABLE = np.dtype(
+    [(name, "f8") for name in ("x", "field", "lower", "upper", "square")]
+    + [(name, "i8") for name in ("group", "moved")]
+    + [(name, "i4") for name in ("whole", "unsaved")]
+)
+_CHANGE = np.dtype([("index", "i8"), ("old", "f8")])
+_TALLY = np.dtype(
+    [(name, "f8") for name in ("energy", "lowest")]
+    + [(name, "i8") for name in ("moves", "broken", "unsaved", "feasible", "climbs")]
+)
+
+
+class Lists(NamedTuple):
+    starts: np.ndarray
+    entries: np.ndarray
+
+
+class Graph(NamedTuple):
+    couplings: Lists
+    by_variable: Lists
+    by_row: Lists
+    groups: Groups
+
+
+class State(NamedTuple):
+    variables: np.ndarray
+    rows: np.ndarray
+    control: np.ndarray
+    tally: np.ndarray
+    chance: np.ndarray
+    holders: np.ndarray
+    """The member of each group that is 1."""
+    broken: np.ndarray
+    places: np.ndarray
+    """Where each row is in the list `broken`."""
+    chain: np.ndarray
+    sums: np.ndarray
+    """With `chain`, what it takes to undo a move."""
+    best: np.ndarray
+    unsaved: np.ndarray
+    """The variables that may differ from `best`."""
+
+
+def _lists(owner: np.ndarray, count: int, *columns: np.ndarray) -> Lists:
+    order, entries = np.argsort(owner, kind="stable"), np.zeros(len(owner), _ENTRY)
+    entries["key"], entries["other"], entries["value"] = (column[order] for column in columns)
+    return Lists(starts_of(owner, count), entries)
+
+
+class Walk(Anneal):
+    name = "walk"
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        groups, kept_valid = disjoint_groups(model)
+        self._rest = rest = model.with_rows(~kept_valid)
+        row, i, j, value = rest.terms.by_factor()
+        j = np.where(j == ONE, model.size, j)
+        pairs = sparse.csr_array(model.quadratic).sorted_indices().tocoo()
+        self._graph = Graph(
+            _lists(pairs.row, model.size, pairs.col, pairs.col, pairs.data),
+            _lists(i, model.size, row, j, value),
+            _lists(row, rest.rows, i, j, value),
+            groups,
+        )
+        self.moves_per_sweep = _sweep(model.size, rest.rows)
+        per_move = 40 + (8 * len(row) + 0.1 * pairs.nnz) / model.size
+        self.sweep_seconds = 1e-9 * per_move * self.moves_per_sweep
+
+    def start(self, random: np.random.Generator) -> State:
+        model, groups = self._rest, self._graph.groups
+        x, holders = np.clip(0, model.lower, model.upper), groups.draw(random, 1)[0]
+        x[holders] = 1
+        variables = np.zeros(model.size + 1, _VARIABLE)
+        columns = {"x": x, "field": model.linear + model.quadratic @ x, "group": groups.of}
+        columns |= {"lower": model.lower, "upper": model.upper, "whole": model.whole}
+        for name, column in (columns | {"square": model.quadratic.diagonal() / 2}).items():
+            variables[name][:-1] = column
+        variables["x"][-1] = 1
+
+        rows, control = new_weights(model, self.costs, random)
+        rows["sum"] = sums = model.sums(x[None])[0]
+        rows["broken"] = ((sums < rows["least"]) | (sums > rows["most"])) & (model.kind == HARD)
+        tally = np.zeros(1, _TALLY)
+        tally["broken"] = rows["broken"].sum()
+        tally["lowest"] = np.inf if rows["broken"].any() else 0
+        broken = np.argsort(-rows["broken"], kind="stable")
+        changes = 2 * _LONGEST_CHAIN
+        logs = (np.zeros(changes * k, _CHANGE) for k in (1, model.uses.max()))
+        rest = holders, broken, np.argsort(broken), *logs, x, np.zeros(model.size, int)
+        return State(variables, rows, control, tally, new_chance(random), *rest)
+
+    def advance(self, state: State, temperature: float, moves: int) -> tuple[float, float]:
+        climbs = _advance(self._graph, state, temperature, moves, self.moves_per_sweep)
+        return climbs, state.tally["lowest"][0]
+
+    def finish(self, state: State) -> np.ndarray:
+        met_one = np.isfinite(state.tally["lowest"][0])
+        return (state.best if met_one else state.variables["x"][:-1])[None]
+
+
+def _sweep(variables: int, rows: int) -> int:
+    """Moves between two changes of the weights, which must not take most of the time."""
+    return max(variables, rows // 8, 16)
+
+
+@kernel
+def _advance(graph: Graph, state: State, temperature: float, moves: int, sweep: int) -> int:
+    variables, rows, chance, tally = state.variables, state.rows, state.chance, state.tally[0]
+    chain, sums = state.chain, state.sums
+    climbs = 0
+    for _ in range(moves):
+        tally.moves += 1
+        tally.feasible += tally.broken == 0
+        if tally.moves % sweep == 0:
+            reweigh(rows, state.control, tally.feasible / sweep, tally.climbs / sweep, temperature)
+            tally.feasible = tally.climbs = 0
+
+        allowed, bits = temperature * exponential(chance), random_bits(chance)
+        row = state.broken[below(chance, tally.broken)] if tally.broken and bits & 3 == 0 else -1
+        length = logged = 0
+        cost = penalty = 0.0
+        vacated, accepted = -1, False
+        for link in range(_LONGEST_CHAIN):
+            v, step = _choose(graph, state, row)
+            if step == 0:
+                break
+            group, leaving = variables[v].group, -1
+            if group >= 0:
+                leaving, step = state.holders[group], 1.0
+                if v == leaving:
+                    v = _successor(graph, state, group, vacated)
+                if variables[leaving].moved == tally.moves:
+                    break
+                vacated = leaving
+
+            row, worst = -1, 0.0
+            while v >= 0:
+                variable = variables[v]
+                slope = variable.field + variable.square * step
+                for k in range(length):
+                    earlier = chain[k].index
+                    slope += _coupling(graph, v, earlier) * (variables[earlier].x - chain[k].old)
+                cost += slope * step
+                old = variable.x
+                chain[length].index, chain[length].old = v, old
+                length += 1
+                variable.moved = tally.moves
+                variable.x = old + step / 2  # the slope of a square is that at the midpoint
+                for k in range(graph.by_variable.starts[v], graph.by_variable.starts[v + 1]):
+                    entry = graph.by_variable.entries[k]
+                    own = rows[entry.key]
+                    sums[logged].index, sums[logged].old = entry.key, own.sum
+                    logged += 1
+                    before = _excess(own)
+                    own.sum += step * entry.value * variables[entry.other].x
+                    after = _excess(own)
+                    change = own.weight * (after - before)
+                    if own.kind == HARD:
+                        penalty += change
+                        if change > worst:
+                            row, worst = entry.key, change
+                    else:
+                        cost += change * (after + before) if own.kind == SQUARED else change
+                variable.x = old + step
+                v, leaving, step = leaving, -1, -1.0
+
+            accepted = cost + penalty <= allowed
+            bits >>= 2
+            if accepted or row < 0 or (link and bits & 3):
+                break
+
+        if accepted:
+            climbs += cost > 0
+            tally.climbs += cost + penalty > 0
+            tally.energy += cost
+            _commit(graph, state, length, logged)
+        else:
+            for k in range(length):
+                variables[chain[k].index].x = chain[k].old
+            for k in range(logged - 1, -1, -1):
+                rows[sums[k].index].sum = sums[k].old
+    return climbs
+
+
+@inline
+def _excess(row: Any) -> float:
+    under, over = row.least - row.sum, row.sum - row.most
+    excess = under if under > over else over
+    return excess if excess > 0 else 0.0
+
+
+@inline
+def _coupling(graph: Graph, v: int, other: int) -> float:
+    starts, entries = graph.couplings
+    first, count = starts[v], starts[v + 1] - starts[v]
+    while count > 1:
+        half = count >> 1
+        first += half * (entries[first + half].key <= other)
+        count -= half
+    return entries[first].value if count and entries[first].key == other else 0.0
+
+
+@inline
+def _choose(graph: Graph, state: State, row: int) -> tuple[int, float]:
+    """A variable and a step: at random, or such as to mend a row. The step is 0 if none is found."""
+    variables, chance = state.variables, state.chance
+    if row < 0:
+        v = below(chance, len(variables) - 1)
+        variable = variables[v]
+        span = variable.upper - variable.lower
+        if variable.whole and span == 1:
+            return v, variable.lower + variable.upper - 2 * variable.x
+        size = min(span, 8 + 2 * abs(variable.x))
+        share, bits = uniform(chance), random_bits(chance)
+        step = math.exp(math.log(size) * share * share if variable.whole else -14 * share)
+        step = (np.floor(step + 0.5) if variable.whole else step * size) * (1 - (bits & 2))
+        return v, min(max(step, variable.lower - variable.x), variable.upper - variable.x)
+
+    own, (starts, entries) = state.rows[row], graph.by_row
+    missing = min(max(own.sum, own.least), own.most) - own.sum
+    count = starts[row + 1] - starts[row]
+    for _ in range(min(2 * count, 400)):
+        entry = entries[starts[row] + below(chance, count)]
+        variable, slope = variables[entry.key], entry.value * variables[entry.other].x
+        room = (variable.upper if missing * slope > 0 else variable.lower) - variable.x
+        if room != 0 and slope != 0 and variable.moved != state.tally[0].moves:
+            size = abs(missing / slope)
+            size = np.ceil(size) if variable.whole else size + 5e-10 / abs(slope)
+            return np.int64(entry.key), min(size, room) if room > 0 else max(-size, room)
+    return 0, 0.0
+
+
+@subroutine
+def _successor(graph: Graph, state: State, group: int, vacated: int) -> int:
+    """Another member of a group: by choice one that fills the place of the vacated variable."""
+    chance, holder = state.chance, state.holders[group]
+    starts, entries = graph.by_variable
+    if vacated >= 0 and starts[vacated + 1] > starts[vacated] and random_bits(chance) & 3:
+        row = entries[starts[vacated] + below(chance, starts[vacated + 1] - starts[vacated])].key
+        for k in range(graph.by_row.starts[row], graph.by_row.starts[row + 1]):
+            v = np.int64(graph.by_row.entries[k].key)
+            if state.variables[v].group == group and v != holder:
+                return v
+    first, last = graph.groups.starts[group], graph.groups.starts[group + 1] - 1
+    v = graph.groups.members[first + below(chance, last - first)]
+    return graph.groups.members[last] if v == holder else v
+
+
+@subroutine
+def _commit(graph: Graph, state: State, length: int, logged: int) -> None:
+    variables, tally = state.variables, state.tally[0]
+    starts, entries = graph.couplings
+    for k in range(length):
+        v = state.chain[k].index
+        variable = variables[v]
+        step = variable.x - state.chain[k].old
+        for e in range(starts[v], starts[v + 1]):
+            variables[entries[e].key].field += step * entries[e].value
+        if variable.group >= 0 and step > 0:
+            state.holders[variable.group] = v
+        if not variable.unsaved:
+            variable.unsaved, state.unsaved[tally.unsaved] = 1, v
+            tally.unsaved += 1
+    for k in range(logged):
+        r = state.sums[k].index
+        row = state.rows[r]
+        if row.kind == HARD and (_excess(row) > 0) != (row.broken > 0):
+            row.broken = 1 - row.broken
+            edge = tally.broken if row.broken else tally.broken - 1
+            tally.broken += 1 if row.broken else -1
+            other, place = state.broken[edge], state.places[r]
+            state.broken[edge], state.broken[place] = r, other
+            state.places[r], state.places[other] = edge, place
+    if not tally.broken and tally.energy < tally.lowest:
+        for k in range(tally.unsaved):
+            v = state.unsaved[k]
+            state.best[v], variables[v].unsaved = variables[v].x, 0
+        tally.lowest, tally.unsaved = tally.energy, 0

@@ -1,0 +1,136 @@
+"""Variables that are in one row only, and whose best value follows from the rest of that row."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from .groups import one_hot_rows
+from .model import HARD, LINEAR, ONE, SQUARED, Model, symmetric
+
+Restore = Callable[[np.ndarray], np.ndarray]
+
+
+def without_slacks(model: Model) -> tuple[Model, Restore]:
+    """Widen each row by the slacks that leave no gap in it, such as the bits of one number.
+
+    In an equality they may have a cost in proportion to their coefficients. That cost then falls
+    on the other terms of the row.
+    """
+    row, i, j, value = model.terms
+    found = np.flatnonzero(_private(model) & (model.couplings[i] == 0) & ~one_hot_rows(model)[row])
+    found = found[
+        np.lexsort(
+            (abs(value[found]), model.whole[i[found]], model.linear[i[found]] != 0, row[found])
+        )
+    ]
+    least, most, price = model.least.copy(), model.most.copy(), np.zeros(model.rows)
+    low, high = model.term_ranges
+    depth = np.zeros(model.rows, int)
+    taken = []
+    for term, r, v in zip(found.tolist(), row[found].tolist(), i[found].tolist(), strict=True):
+        width, ratio = most[r] - least[r], model.linear[v] / value[term]
+        if model.whole[v] and abs(value[term]) > width + model.has_whole_sum[r]:
+            continue
+        if not depth[r] and not width:
+            price[r] = ratio
+        if ratio == price[r]:
+            taken.append((term, depth[r], least[r], most[r]))
+            least[r], most[r], depth[r] = least[r] - high[term], most[r] - low[term], depth[r] + 1
+    if not taken:
+        return model, lambda states: states
+
+    terms, depths, lows, highs = map(np.array, zip(*taken, strict=True))
+    costs, product = -price[row] * value, j != ONE
+    linear = model.linear + np.bincount(i[~product], costs[~product], model.size)
+    quadratic = model.quadratic
+    if costs[product].any():
+        quadratic = quadratic + symmetric(i[product], j[product], costs[product], model.size)
+    wider = replace(model, linear=linear, quadratic=quadratic, least=least, most=most)
+    start = np.clip(0, model.lower, model.upper)[i[terms]]
+    return _without(wider, terms), _filling(model, terms, start, lows, highs, depths)
+
+
+def without_priced_slacks(model: Model) -> tuple[Model, Restore]:
+    """A row becomes soft if a variable can always make up its violation, at a price.
+
+    That is so for the variable that pays for a broken clause, and for a sum that is then squared.
+    """
+    row, i, _, value = model.terms
+    private = _private(model) & (~model.whole[i] | ((abs(value) == 1) & model.has_whole_sum[row]))
+    cost, square = model.linear[i], model.quadratic.diagonal()[i] / 2
+    least, most, lower, upper = model.least[row], model.most[row], model.lower[i], model.upper[i]
+    low, high = model.term_ranges
+    rest_low, rest_high = model.row_ranges[0][row] - low, model.row_ranges[1][row] - high
+    covers = ((rest_low + high >= least) | (high > 2**50)) & (
+        (rest_high + low <= most) | (low < -(2**50))
+    )
+
+    squared = (least == most) & (square > 0) & (model.couplings[i] == 1)
+    cheapest = np.where(cost > 0, lower, upper)
+    opposed = np.where(cost * value > 0, np.isinf(most), np.isinf(least))
+    linear = opposed & (cost != 0) & (model.couplings[i] == 0) & (abs(cheapest) < 2**50)
+    found = np.flatnonzero(private & covers & (squared | linear))
+    terms = found[np.unique(row[found], return_index=True)[1]]
+    if not len(terms):
+        return model, lambda states: states
+
+    rows, squared, value, cost = row[terms], squared[terms], value[terms], cost[terms]
+    square = np.where(squared, square[terms], 1)
+    free = np.where(squared, -cost / (2 * square), cheapest[terms])
+    soft = {name: getattr(model, name).copy() for name in ("least", "most", "kind", "weight")}
+    soft["least"][rows] -= value * free
+    soft["most"][rows] -= value * free
+    soft["kind"][rows] = np.where(squared, SQUARED, LINEAR)
+    soft["weight"][rows] = np.where(squared, square / value**2, abs(cost / value))
+    start = np.where(squared, 0, free)
+    restore = _filling(model, terms, start, least[terms], most[terms], np.zeros(len(terms), int))
+    return _without(replace(model, **soft), terms), restore
+
+
+def _private(model: Model) -> np.ndarray:
+    """The linear terms of hard rows whose variables are in no other term."""
+    row, i, j, _ = model.terms
+    return (j == ONE) & (model.uses[i] == 1) & (model.kind[row] == HARD)
+
+
+def _without(model: Model, terms: np.ndarray) -> Model:
+    kept, stays = np.ones(len(model.terms.i), bool), np.ones(model.size)
+    kept[terms], stays[model.terms.i[terms]] = False, 0
+    quadratic = model.quadratic
+    if model.couplings[stays == 0].any():
+        quadratic = sparse.csr_array(quadratic @ sparse.diags_array(stays))
+        quadratic.eliminate_zeros()
+    return replace(
+        model, terms=model.terms.where(kept), linear=model.linear * stays, quadratic=quadratic
+    )
+
+
+def _filling(
+    model: Model,
+    terms: np.ndarray,
+    start: np.ndarray,
+    least: np.ndarray,
+    most: np.ndarray,
+    depth: np.ndarray,
+) -> Restore:
+    """Each slack, the deepest first, moves from its start until its row is within its limits."""
+    row, i, _, value = model.terms.where(terms)
+    levels = np.split(np.argsort(-depth), np.cumsum(np.bincount(depth)[::-1])[:-1])
+
+    def restore(states: np.ndarray) -> np.ndarray:
+        states = states.copy()
+        states[:, i] = 0
+        sums = model.sums(states)
+        for k in levels:
+            v = i[k]
+            now = sums[:, row[k]] + value[k] * start[k]
+            missing = np.clip(now, least[k], most[k]) - now
+            steps = np.ceil((abs(missing) - model.margin[row[k]]).clip(0) / abs(value[k]))
+            step = np.where(model.whole[v], steps * np.sign(missing * value[k]), missing / value[k])
+            states[:, v] = np.clip(start[k] + step, model.lower[v], model.upper[v])
+            sums[:, row[k]] += value[k] * states[:, v]
+        return states
+
+    return restore

@@ -1,0 +1,118 @@
+"""The model as the user stated it. Every answer is judged here, and not by a search."""
+
+from typing import Any, NamedTuple
+
+import dimod
+import numpy as np
+
+from ...common.errors import InputError
+from ...formulations.feasibility import domains_hold, each_row_holds, limits
+from .model import HARD, LINEAR, ONE, SQUARED, Model, Terms, joined, symmetric
+
+
+class Read(NamedTuple):
+    violation: float
+    """0 if and only if the read is feasible."""
+    energy: float
+    values: np.ndarray
+    satisfied: np.ndarray
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        return self.violation, self.energy
+
+
+class Statement:
+    def __init__(self, cqm: dimod.ConstrainedQuadraticModel) -> None:
+        if not isinstance(cqm, dimod.ConstrainedQuadraticModel):
+            raise TypeError(f"expected a ConstrainedQuadraticModel, not {type(cqm).__name__}")
+        self.variables, self.labels = list(cqm.variables), list(cqm.constraints)
+        index = {variable: number for number, variable in enumerate(self.variables)}
+        kinds = np.array([cqm.vartype(v).name for v in self.variables], dtype=str)
+        self.spin, self.offset = kinds == "SPIN", float(cqm.objective.offset)
+
+        linear = np.zeros(len(index))
+        for v, bias in cqm.objective.iter_linear():
+            linear[index[v]] = bias
+        products = ((index[u], index[v], bias) for u, v, bias in cqm.objective.iter_quadratic())
+        pairs = np.fromiter(products, "i4,i4,f8", cqm.objective.num_interactions)
+
+        entries: list[Any] = []
+        rows: list[Any] = []
+        any_soft = cqm.num_soft_constraints()
+        for row, constraint in enumerate(cqm.constraints.values()):
+            lhs = constraint.lhs
+            entries += [(row, index[v], ONE, bias) for v, bias in lhs.iter_linear() if bias]
+            if not lhs.is_linear():
+                entries += [(row, index[u], index[v], b) for u, v, b in lhs.iter_quadratic() if b]
+            cost = HARD, 0.0
+            if any_soft and lhs.is_soft():
+                cost = LINEAR if lhs.penalty() == "linear" else SQUARED, lhs.weight()
+            rows.append((*limits(constraint), lhs.offset, *cost))
+        table = np.array(entries, "i8,i8,i8,f8")
+        terms = Terms(*(table[name].copy() for name in ("f0", "f1", "f2", "f3")))
+        least, most, offsets, kind, weight = np.reshape(rows, (-1, 5)).T
+
+        numbers = linear, pairs["f2"], terms.value, offsets, self.offset
+        if not all(np.isfinite(part).all() for part in numbers) or not (least <= most).all():
+            raise InputError("the model has a bias that is NaN or infinite")
+        self.model = Model(
+            np.array([cqm.lower_bound(v) for v in self.variables], float),
+            np.array([cqm.upper_bound(v) for v in self.variables], float),
+            kinds != "REAL",
+            linear,
+            symmetric(pairs["f0"], pairs["f1"], pairs["f2"], len(index)),
+            terms,
+            least - offsets,
+            most - offsets,
+            kind.astype(int),
+            weight,
+        )
+        shifted = np.flatnonzero(offsets)
+        ones = np.full(len(shifted), ONE)
+        self._rows = joined(terms, Terms(shifted, ones, ones, offsets[shifted])), least, most
+
+    def judge(self, states: np.ndarray) -> list[Read]:
+        model = self.model
+        satisfied, hard = each_row_holds(states, *self._rows), model.kind == HARD
+        feasible = domains_hold(states, model.lower, model.upper, model.whole, self.spin)
+        feasible &= satisfied[:, hard].all(axis=1)
+        energies, violations = self.offset + model.objective(states), 1.0 - feasible
+        if not satisfied.all():
+            excess = model.violations(model.sums(states)) * ~satisfied
+            energies += model.soft_costs(excess)
+            violations += excess[:, hard].sum(axis=1)
+        return [
+            Read(violation, energy, values.copy(), rows.copy())
+            for violation, energy, values, rows in zip(
+                violations, energies, states, satisfied, strict=True
+            )
+        ]
+
+    def is_plainly_optimal(self, read: Read) -> bool:
+        """Whether it breaks no constraint, and no single term of the objective could be lower."""
+        model, x = self.model, read.values
+        ends = model.lower, model.upper
+        if read.violation or not read.satisfied.all():
+            return False
+        if any((model.linear * end < model.linear * x).any() for end in ends):
+            return False
+        products = model.quadratic.tocoo()
+        (i, j), value = products.coords, products.data
+        now = value * x[i] * x[j]
+        could_fall = np.any([value * a[i] * b[j] < now for a in ends for b in ends], axis=0)
+        return not np.where((i == j) & (value > 0), now > 0, could_fall).any()
+
+    def sampleset(self, reads: list[Read], **info: Any) -> dimod.SampleSet:
+        violations, energies, values, satisfied = map(np.array, zip(*reads, strict=True))
+        if self.model.whole.all():
+            values = values.astype(np.int8 if (self.model.binary | self.spin).all() else np.int64)
+        return dimod.SampleSet.from_samples(
+            (values, self.variables),
+            "INTEGER",
+            energies,
+            info={"constraint_labels": self.labels, **info},
+            sort_labels=False,
+            is_satisfied=satisfied,
+            is_feasible=violations == 0,
+        )
