@@ -1,11 +1,14 @@
 """The solver `auto`: it picks other solvers by what the model is, and divides the time."""
 
+import math
+
 import dimod
 
 from ..formulations.problem import Model
-from . import constrained
+from ..formulations.reals import without_idle_reals
 from .annealing.adapters import SimulatedAnnealing
 from .base import Portfolio, Step
+from .constrained import ConstrainedAnnealing
 from .exact import Exact
 from .milp.highs import HighsDirect
 
@@ -13,6 +16,15 @@ ENUMERABLE = 28
 """Variables whose states can all be tried in a moment."""
 LARGE = 50_000
 """Variables beyond which the default reads and sweeps would not fit the default time limit."""
+SMALL = 64
+"""Variables up to which branch and bound may finish however weak its bounds are."""
+MOST_PRODUCTS = 500
+MOST_CONFLICTS = 8
+"""Rows on two variables, for each variable. Like products, they leave the linear bound weak."""
+QUICK_TERMS = 30_000
+"""Beyond this many terms, branch and bound is unlikely to finish in a first short try."""
+CLOSABLE_GAP = 0.15
+NO_PROOF = "there is no proof yet"
 
 
 class Auto(Portfolio):
@@ -24,28 +36,53 @@ class Auto(Portfolio):
     def steps(self, model: Model) -> list[Step]:
         if isinstance(model, dimod.BinaryQuadraticModel):
             return self._unconstrained(model)
+        rows = [row.lhs for row in model.constraints.values()]
+        lengths = [row.num_variables for row in rows]
+        products = sum(part.num_interactions for part in [model.objective, *rows])
+        conflicts, size = lengths.count(2), len(model.variables)
+
         reason = "branch and bound handles constraints and integers exactly"
         highs = Step("highs_direct", HighsDirect(), reason)
-        expressions = [model.objective, *(row.lhs for row in model.constraints.values())]
-        products = sum(expression.num_interactions for expression in expressions)
-        if constrained.takes(model):
-            solver = constrained.ConstrainedAnnealing(fill_time=self.fill_time)
-            annealer, too_many = Step("constrained_sa", solver, "there is no proof yet"), 500
-        elif products:
-            annealer, too_many = _annealing("there is no proof yet", fill_time=True), 50_000
-        else:
-            return [highs]
-        if products > too_many:
-            reason = f"{products:,} products would slow branch and bound"
-            return [annealer._replace(reason=reason, share=0.9, suffices=True), highs]
-        return [highs._replace(share=0.75), annealer]
+        annealer = Step("constrained_sa", ConstrainedAnnealing(fill_time=self.fill_time), NO_PROOF)
+        last_resort = highs._replace(reason="no feasible answer has been found")
+
+        def anneal_first(reason: str) -> list[Step]:
+            return [annealer._replace(reason=reason, share=0.9, suffices=True), last_resort]
+
+        if products > MOST_PRODUCTS:
+            return anneal_first(f"{products:,} products would slow branch and bound")
+        if _has_real_decisions(model):
+            return [highs._replace(share=0.9), annealer]
+        if size > 2 * SMALL and conflicts > MOST_CONFLICTS * size:
+            return anneal_first(f"{conflicts:,} rows on two variables would slow branch and bound")
+
+        proof = highs._replace(
+            reason="a proof may be within reach",
+            share=0.8 if self.fill_time else 1.0,
+            widest_gap=math.inf if size <= SMALL else CLOSABLE_GAP,
+        )
+        rest = [proof, annealer] if self.fill_time else [proof]
+        if sum(lengths) > QUICK_TERMS:
+            reason = "it finds a first answer to a large model soonest"
+            return [annealer._replace(reason=reason, share=0.3), *rest]
+        quick = highs._replace(share=0.1, most_seconds=3)
+        return [quick, annealer._replace(share=0.3, most_seconds=3), *rest]
 
     def _unconstrained(self, model: dimod.BinaryQuadraticModel) -> list[Step]:
         if model.num_variables <= ENUMERABLE:
             exact = Step("exact", Exact(), "the model is small enough to try every state")
-            return [exact, _annealing("there is no proof yet", fill_time=False)]
+            return [exact, _annealing(NO_PROOF, fill_time=False)]
         reason = "the model has no constraints and too many states to try"
         return [_annealing(reason, self.fill_time or model.num_variables > LARGE)]
+
+
+def _has_real_decisions(model: dimod.ConstrainedQuadraticModel) -> bool:
+    """Whether several real variables are left. A linear program sets those better than moves."""
+
+    def reals(model: dimod.ConstrainedQuadraticModel) -> int:
+        return sum(model.vartype(v) is dimod.REAL for v in model.variables)
+
+    return reals(model) > 1 and reals(without_idle_reals(model).model) > 1
 
 
 def _annealing(reason: str, fill_time: bool) -> Step:

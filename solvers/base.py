@@ -217,6 +217,9 @@ class Step(NamedTuple):
     """Of the time that is left."""
     suffices: bool = False
     """Whether any feasible answer from it ends the search. Otherwise only a proof does."""
+    most_seconds: float = math.inf
+    widest_gap: float = math.inf
+    """It is left out if the best answer so far is further than this share from a known bound."""
 
 
 class Portfolio(Solver):

@@ -1,15 +1,17 @@
 """The solver `constrained_sa`: annealing on a constrained model as it stands, with no QUBO."""
 
 import time
-from typing import Any
+from typing import Any, ClassVar
 
+from ...common.errors import Unsupported
 from ...formulations.problem import Problem
-from ..base import Count, Job, Result, Solver
+from ..base import Count, Job, Range, Result, Solver
 
 
 class ConstrainedAnnealing(Solver):
     formulations = ("qcbo",)
     libraries = ("numba", "numpy", "scipy")
+    tunable: ClassVar[dict[str, Range]] = {"num_sweeps": Range(30, 1000)}
 
     num_reads: Count = 100
     num_sweeps: Count = 2000
@@ -23,6 +25,8 @@ class ConstrainedAnnealing(Solver):
         from .sampler import Run
         from .statement import Statement
 
+        if problem.model.num_soft_constraints():  # the harness would check them as hard ones
+            raise Unsupported("soft constraints are not supported: add their cost to the objective")
         statement = Statement(problem.model)
         Run(statement, 0, 0)  # compiles what this model needs; its analysis is not kept
         return statement

@@ -116,7 +116,7 @@ class Model:
     def row_ranges(self) -> tuple[np.ndarray, np.ndarray]:
         """Bounds on each row's sum."""
         low, high = map(self.row_sums, self.term_ranges)
-        row, i, j, value = self.terms
+        _, i, j, value = self.terms
         if (j == ONE).all():
             return low, high
         # About the middle of the box, terms cancel that would otherwise each count in full.

@@ -68,7 +68,7 @@ class Race:
 
 
 def best_distinct(reads: list[Read]) -> list[Read]:
-    """Infeasible reads are kept only if there is no other kind, so the lowest energy is an answer."""
+    """Infeasible reads are kept only if all are, so that the lowest energy is an answer."""
     distinct = {read.values.tobytes(): read for read in reads}
     ranked = sorted(distinct.values(), key=lambda read: read.rank)[:_KEPT]
     return [read for read in ranked if not read.violation] or ranked

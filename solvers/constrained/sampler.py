@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
-from typing import Any
+from typing import Any, Self
 
 import dimod
 import numpy as np
@@ -41,7 +41,7 @@ class ConstrainedSampler:
     def close(self) -> None:
         """There is nothing to release. Programs written for Leap's sampler may call it."""
 
-    def __enter__(self) -> "ConstrainedSampler":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -67,7 +67,7 @@ class Search:
 
 
 class Anneal(Search, ABC):
-    """Each run moves the temperatures of the next towards those at which it found its best state."""
+    """Each run moves the next one's temperatures towards the one that gave its best state."""
 
     moves_per_sweep: int
 

@@ -1,7 +1,7 @@
 """Models that the QUBO annealer suits: those with no rows, and those whose rows are conflicts.
 
-A conflict forbids two bits both to take their cheaper value, as in an independent set, a set packing
-or a vertex cover.
+A conflict forbids two bits both to take their cheaper value, as in an independent set, a set
+packing or a vertex cover.
 """
 
 from typing import Self
@@ -56,7 +56,7 @@ class Conflicts(Search):
             gains = abs(model.linear)
             lighter = gains[pairs.row] < gains[pairs.col]
             first, second = np.where(lighter, pairs.coords, pairs.coords[::-1])
-            # The least penalty at which dropping the lighter end of a conflict never costs anything.
+            # The least penalty at which dropping the lighter end of a conflict costs nothing.
             linear, biases = -gains, gains[first]
             low, high = np.quantile(gains, [0.1, 0.9])
             self._betas = 3 / high, (12 if low == high else 40) / low

@@ -1,4 +1,4 @@
-"""Permutations with any quadratic cost. A move swaps two lines, and is priced from cached fields."""
+"""Permutations with any quadratic cost. A move swaps two lines, at a price kept up to date."""
 
 from typing import NamedTuple, Self
 

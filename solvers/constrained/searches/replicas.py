@@ -1,4 +1,4 @@
-"""64 states side by side, which all try the same move and recompute the variables that rows define."""
+"""64 states side by side, which all try the same move and recompute the defined variables."""
 
 from typing import Self
 

@@ -200,7 +200,7 @@ def _propose(graph: Graph, state: State, place: int, pairs: bool) -> int:
 
 @subroutine
 def _propagate(graph: Graph, state: State, changed: int) -> tuple[int, int]:
-    """Set the listed variables and those that follow. Returns how many variables and rows change."""
+    """Set the listed variables and those that follow. Count the changed variables and rows."""
     x, slots, shifts, pending = state.x, state.slots, state.shifts, state.pending
     done = touched = word = 0
     current = -1

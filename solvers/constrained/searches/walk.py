@@ -1,4 +1,4 @@
-"""The general search: one state, and chains of changes in which each mends a row that the last broke.
+"""The general search: one state, and chains of changes that each mend a row broken by the last.
 
 Such chains are the swaps of a knapsack or of a cardinality, and the exchanges of an assignment.
 """
@@ -205,9 +205,7 @@ def _advance(graph: Graph, state: State, temperature: float, moves: int, sweep: 
 
 @inline
 def _excess(row: Any) -> float:
-    under, over = row.least - row.sum, row.sum - row.most
-    excess = under if under > over else over
-    return excess if excess > 0 else 0.0
+    return max(row.least - row.sum, row.sum - row.most, 0.0)
 
 
 @inline
@@ -223,7 +221,7 @@ def _coupling(graph: Graph, v: int, other: int) -> float:
 
 @inline
 def _choose(graph: Graph, state: State, row: int) -> tuple[int, float]:
-    """A variable and a step: at random, or such as to mend a row. The step is 0 if none is found."""
+    """A variable and a step: at random, or to mend a row. The step is 0 if none is found."""
     variables, chance = state.variables, state.chance
     if row < 0:
         v = below(chance, len(variables) - 1)
