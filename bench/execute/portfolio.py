@@ -9,12 +9,14 @@ from ...common.errors import Unsupported
 from ...formulations.formulation import Formulation
 from ...solvers.base import Step
 from ..plan.cell import Cell, Configured
-from ..store.columns import PROVEN
+from ..store.columns import PROVEN, Row
 
 if TYPE_CHECKING:
     from .attempt import Attempt
 
 SUMMED = ("wall_s", "cpu_s", "prepare_s", "decode_s")
+_OTHER_SEED = 2**32
+"""Added to `repeat`, so that a solver's second turn does not retrace its first."""
 
 
 def cell_for(cell: Cell, step: Step, seconds: float) -> Cell:
@@ -34,9 +36,25 @@ def run_steps(whole: Attempt, steps: list[Step]) -> None:
     def total(column: str) -> float:
         return sum(part.row.get(column, 0.0) for part in parts)
 
+    def costs(column: str, rows: list[Row]) -> list[float]:
+        return [sign * row[column] for row in rows if column in row]
+
+    def is_out_of_reach(step: Step) -> bool:
+        rows = [part.row for part in parts]
+        found, bounds = costs("objective", [r for r in rows if r["feasible"]]), costs("bound", rows)
+        if not (found and bounds):
+            return False
+        return min(found) - max(bounds) > step.widest_gap * max(abs(min(found)), abs(max(bounds)))
+
+    sign = 1 if whole.models.task.sense == "min" else -1
     for step in steps:
-        seconds = step.share * max(whole.cell.limits.time_limit - total("wall_s"), 0.01)
-        part = replace(whole, cell=cell_for(whole.cell, step, seconds), row={}, details={})
+        if is_out_of_reach(step):
+            continue
+        left = max(whole.cell.limits.time_limit - total("wall_s"), 0.01)
+        cell = cell_for(whole.cell, step, min(step.share * left, step.most_seconds))
+        if any(part.cell.solver.name == step.name for part in parts):
+            cell = replace(cell, repeat=cell.repeat + _OTHER_SEED)
+        part = replace(whole, cell=cell, row={}, details={})
         reasons.append(f"Solver: {step.name}, as {step.reason}.")
         try:
             part.run_until_limit()
@@ -49,8 +67,6 @@ def run_steps(whole: Attempt, steps: list[Step]) -> None:
     if not parts:
         raise Unsupported(" ".join(reasons).removesuffix("."))
 
-    sign = 1 if whole.models.task.sense == "min" else -1
-
     def cost(part: Attempt) -> tuple[bool, bool, float, bool]:
         status, value = part.row["status"], sign * part.row.get("objective", 0)
         return not part.row["feasible"], status != "infeasible", value, status != "optimal"
@@ -59,5 +75,5 @@ def run_steps(whole: Attempt, steps: list[Step]) -> None:
     whole.details = best.details
     whole.row = best.row | {column: total(column) for column in SUMMED}
     whole.row |= {"method": best.cell.solver.name, "reasons": reasons}
-    if bounds := [sign * part.row["bound"] for part in parts if "bound" in part.row]:
+    if bounds := costs("bound", [part.row for part in parts]):
         whole.row["bound"] = sign * max(bounds)

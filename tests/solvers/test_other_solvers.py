@@ -69,7 +69,7 @@ def test_tabu_finds_the_optimum_and_repeats_itself():
 
 
 @pytest.mark.parametrize(
-    "solver", [Tabu(num_restarts=10**6), ConstrainedAnnealing(num_sweeps=10**6)]
+    "solver", [Tabu(num_restarts=10**6), ConstrainedAnnealing(num_reads=1, num_sweeps=10**6)]
 )
 def test_an_endless_read_stops_with_an_answer(solver):
     qubo = dimod.generators.ran_r(5, 60, seed=1).change_vartype("BINARY")
