@@ -1,7 +1,7 @@
 """The grammar of an LP file's sections, as patterns over the letters of `tokens`."""
 
 import re
-from itertools import chain
+from operator import length_hint
 from typing import NamedTuple
 
 import numpy as np
@@ -85,14 +85,15 @@ def _parts(tokens: Tokens, statement: str, sound: str, hints: list[tuple[str, st
     `sound` matches as much of a faulty statement as is right, and `hints` say what it lacks.
     """
     letters = tokens.letters.tobytes().decode()
-    *found, rest = re.findall(rf"(?!\$){statement}|(.+)", letters)
-    if len(rest[-1]) > 1:
-        at = len(letters) - len(rest[-1])
+    # A flat list: for each statement, its four parts, a faulty rest of the text, and a gap.
+    _, *found, _, _, _, _, rest, _ = re.split(rf"(?!\$){statement}|(.+)", letters)
+    if len(rest) > 1:
+        at = len(letters) - len(rest)
         for ending, what in hints:
             if broken := re.compile(sound + ending).match(letters, at):
                 raise _fault(tokens, what, broken.end())
-    lengths = np.fromiter(map(len, chain.from_iterable(found)), int).reshape(-1, 5)
-    return np.cumsum(lengths).reshape(-1, 5) - lengths
+    lengths = np.fromiter(map(length_hint, found), int, len(found))  # which is 0 for None
+    return (np.cumsum(lengths) - lengths).reshape(-1, 6)[:, :5]
 
 
 def _fault(tokens: Tokens, what: str, at: int) -> Exception:
@@ -105,9 +106,9 @@ def _fault(tokens: Tokens, what: str, at: int) -> Exception:
 
 def _terms(tokens: Tokens, edges: np.ndarray) -> TermTable:
     ids, values, size = tokens.ids, tokens.values, len(tokens.ids)
-    marks = np.bincount(edges[:, BODY], minlength=size)
-    row = np.cumsum(marks) - 1
-    in_body = np.cumsum(marks - np.bincount(edges[:, AFTER], minlength=size)) > 0
+    spans = np.diff(edges[:, [BODY, AFTER]].ravel(), prepend=0, append=size)
+    part = np.repeat(np.arange(len(spans), dtype=np.int32), spans)  # the odd ones are bodies
+    in_body = (part & 1).astype(bool)
     twos = np.roll(tokens.are("^/"), 1)
     for at in np.flatnonzero(twos & (values != 2)).tolist():
         raise tokens.expected("2", at)
@@ -128,7 +129,7 @@ def _terms(tokens: Tokens, edges: np.ndarray) -> TermTable:
     opened, closed = np.flatnonzero(tokens.are("bB")), np.flatnonzero(tokens.are("]"))
     factors = values[opened] * np.where(tokens.are("/")[closed + 1], 0.5, 1)
     value[j != ABSENT] *= factors[np.searchsorted(closed, heads[j != ABSENT])]
-    return TermTable.of((row[heads], i, j, value))
+    return TermTable.of((part[heads] // 2, i, j, value))
 
 
 def _refuse_glued_exponents(tokens: Tokens, constant: np.ndarray) -> None:

@@ -9,13 +9,14 @@ Signs are no tokens. They go into the value of the token after them, whose lette
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from functools import reduce
 
 import numpy as np
 
 from ...shared.files import Source
 from .sections import Outline
-from .words import NEWLINE, NOT_FINITE, SIGNED_NUMBER, Words
+from .vocabulary import NEWLINE
+from .words import NOT_FINITE, Words
 
 END = ""
 FIXED = {
@@ -48,9 +49,7 @@ class Tokens:
     lines: np.ndarray
 
     def are(self, letters: str) -> np.ndarray:
-        table = np.zeros(128, dtype=bool)
-        table[list(letters.encode())] = True
-        return table[self.letters]
+        return reduce(np.logical_or, (self.letters == letter for letter in letters.encode()))
 
     def spelling(self, at: int) -> str:
         return self.spellings[self.ids[at]]
@@ -71,28 +70,28 @@ class Tokens:
 def tokenise(source: Source, outline: Outline) -> Iterator[Tokens]:
     """Each section's tokens. Their ids rise in the order of first appearance in the file."""
     words = Words(source, outline)
-    distinct, of_section = words.tokens()
-    spellings = [*distinct, END]
-    kinds = list(chain.from_iterable(_kind(token, words) for token in spellings))
-    letter_of = np.frombuffer("".join(kinds[::2]).encode(), np.uint8)
-    value_of = np.array(kinds[1::2], dtype=float)
+    kinds, of_section = words.tokens()
+    spellings = [*kinds.words, END]
+    usual = [kinds.name & ~kinds.wordlike, kinds.label, kinds.number & kinds.signed, kinds.number]
+    letter_of = np.append(np.select(usual, list(b"vlNn"), 0), 0).astype(np.uint8)
+    value_of = np.append(kinds.values, 1)
+    for k in np.flatnonzero(letter_of == 0).tolist():
+        letter, value_of[k] = _kind(spellings[k], words)
+        letter_of[k] = ord(letter)
     for section, part in zip(outline.sections, of_section, strict=True):
-        ids = np.append(part, len(distinct))
+        ids = np.append(part, len(kinds.words))
         yield _signed(words, spellings, ids, letter_of[ids], value_of[ids], section.line)
 
 
 def _kind(token: str, words: Words) -> tuple:
+    """Of a token that is no number, label or ordinary name."""
     if token in words.names:
-        if len(token) > 8 or token[0] not in "fFiInN":
-            return "v", 1
         if not NOT_FINITE.fullmatch(token):
             return "f" if token.lower() == "free" else "v", 1
         if not words.may_be_variable(token):
             return "n", float(token)
         return ("v", 1) if math.isnan(float(token)) else ("i", 1)
-    if SIGNED_NUMBER.fullmatch(token):
-        return "N" if token[0] in "+-" else "n", float(token)
-    return FIXED.get(token) or ("l" if token.endswith(":") else "?", 1)
+    return FIXED.get(token, ("?", 1))
 
 
 def _signed(
@@ -105,9 +104,15 @@ def _signed(
 ) -> Tokens:
     sign, newline = letters == ord("s"), letters == ord("\n")
     kept = np.flatnonzero(~sign & ~newline)
-    signed = np.diff(np.cumsum(sign)[kept], prepend=0) > 0
-    signs = 1 - 2 * (np.diff(np.cumsum(sign & (values < 0))[kept], prepend=0) % 2)
-    lines = first_line + np.cumsum(newline)[kept]
+    # Of the tokens left out, each belongs to the next one that is kept.
+    left_out = np.flatnonzero(sign | newline)
+    owner, is_sign = left_out - np.arange(len(left_out)), sign[left_out]
+    signed = np.zeros(len(kept), dtype=bool)
+    signed[owner[is_sign]] = True
+    signs = np.ones(len(kept))
+    np.multiply.at(signs, owner[is_sign], values[left_out[is_sign]])
+    breaks = np.diff(owner[~is_sign], prepend=0, append=len(kept))
+    lines = np.repeat(np.arange(first_line, first_line + len(breaks), dtype=np.int32), breaks)
     tokens = Tokens(
         words.source,
         words.names,
@@ -120,5 +125,5 @@ def _signed(
     )
     for at in np.flatnonzero(signed & ~tokens.are("nNvifb")).tolist():
         raise tokens.expected("a number or a variable to follow the sign", at)
-    tokens.letters[signed & ~tokens.are("N")] -= ord("a") - ord("A")
+    tokens.letters[:] -= (signed & ~tokens.are("N")) * np.uint8(ord("a") - ord("A"))
     return tokens

@@ -5,27 +5,18 @@ PuLP write such names as they are. Each distinct word is therefore judged agains
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain, count, filterfalse
+from itertools import chain, compress, filterfalse
 
 import numpy as np
 
 from ...shared.files import Source
 from .sections import LISTS, Outline
+from .vocabulary import NAME, NUMBER, SIGNED_NUMBER, Vocabulary, numbered
 
-NEWLINE = "\0"
-NUMBER = r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 RELATION = r"[<>]=?|=[<>=]?"
 LIMIT = rf"[-+]?[ \t]*(?:{NUMBER}|(?i:inf(?:inity)?))"
-INDEX = r"\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|\((?:[^()]|\([^()]*+\))*+\)|\{[^{}]*+\}"
-NAME = re.compile(
-    r"(?:[^-+*^:\[\]<>=/(.,;0-9–—≤≥\0]|\([^-+*()]*+\))"
-    rf"(?:[^-+*^:\[\]<>=({{]++|{INDEX}|[({{])*+"
-)
-"""What every program takes for one name. An index in brackets may hold anything."""
-SIGNED_NUMBER = re.compile(rf"[-+]?{NUMBER}")
-SYMBOL = re.compile(rf"{RELATION}|->|[-+*^\[\]/\0]")
+SYMBOL = re.compile(rf"{RELATION}|->|[-+*^\[\]/\n]")
 TOKEN = re.compile(rf"{NUMBER}|{SYMBOL.pattern}|{NAME.pattern}|.")
 NOT_FINITE = re.compile(r"inf(?:inity)?|nan", re.IGNORECASE)
 BOUND = re.compile(rf"(?:(?:{LIMIT})?(?:{RELATION}))?(.*?)(?:(?:{RELATION})(?:{LIMIT})?)?")
@@ -36,22 +27,22 @@ LONGEST_NAME = 32
 class Words:
     def __init__(self, source: Source, outline: Outline) -> None:
         self.source, self.outline = source, outline
-        distinct, self.of_section = _numbered(_words(section.text) for section in outline.sections)
-        self.distinct = distinct
-        self.names = set(filter(NAME.fullmatch, distinct))
-        rest = filterfalse(SIGNED_NUMBER.fullmatch, filterfalse(self.names.__contains__, distinct))
-        odd = [word for word in rest if word[-1] != ":" and not SYMBOL.fullmatch(word)]
+        kinds, self.of_section = numbered([_tidied(section.text) for section in outline.sections])
+        self.vocabulary, self.distinct = kinds, kinds.words
+        self.names = set(compress(kinds.words, kinds.name.tobytes()))
+        rest = compress(kinds.words, (~(kinds.name | kinds.label | kinds.number)).tobytes())
+        odd = list(filterfalse(SYMBOL.fullmatch, rest))
         self.pieces: dict[str, list[str]] = {}
         """The tokens of each word that is more than one."""
         if odd:
             self._judge(odd)
 
-    def tokens(self) -> tuple[list[str], list[np.ndarray]]:
+    def tokens(self) -> tuple[Vocabulary, list[np.ndarray]]:
         """The distinct tokens, and each section as indices into them."""
         if not self.pieces:
-            return self.distinct, self.of_section
+            return self.vocabulary, self.of_section
         pieces = [self.pieces.get(word) or (word,) for word in self.distinct]
-        spellings, [ids] = _numbered([chain.from_iterable(pieces)])
+        vocabulary, [ids] = numbered([" ".join(chain.from_iterable(pieces))])
         sizes = np.fromiter(map(len, pieces), int)
         ends = np.cumsum(sizes)
 
@@ -59,7 +50,7 @@ class Words:
             shifts = np.repeat(ends[words] - np.cumsum(sizes[words]), sizes[words])
             return ids[shifts + np.arange(len(shifts))]
 
-        return spellings, list(map(expanded, self.of_section))
+        return vocabulary, list(map(expanded, self.of_section))
 
     def may_be_variable(self, word: str) -> bool:
         """Of a word such as `inf`, which is a number unless the file shows otherwise."""
@@ -126,17 +117,11 @@ class Words:
         )
 
 
-def _numbered(parts: Iterable[Iterable[str]]) -> tuple[list[str], list[np.ndarray]]:
-    """The distinct strings in order of first appearance, and each part as indices into them."""
-    index: defaultdict[str, int] = defaultdict(count().__next__)
-    indices = [np.fromiter(map(index.__getitem__, part), np.int32) for part in parts]
-    return list(index), indices
-
-
-def _words(text: str) -> list[str]:
-    if " :" in text or "\t:" in text:
+def _tidied(text: str) -> str:
+    """Joins a label to its colon, and parts the `]/2` that ends a quadratic objective."""
+    if ":" in text and re.search(r":(?<=[ \t]:)", text):
         text = re.sub(r"(?<=\S)[ \t]+:", ":", text)
-    return text.replace(NEWLINE, " ").replace("\n", f" {NEWLINE} ").split()
+    return re.sub(r"\](?<!\S\])/ ?2(?!\S)", "] / 2", text) if "/" in text else text
 
 
 def _split(word: str, names: set[str]) -> list[str]:
@@ -160,7 +145,7 @@ def _names(tokens: Iterable[str]) -> list[str]:
 
 def _is_odd_name(word: str) -> bool:
     """Whether a word that is not a name to every program could be one to some."""
-    plain = NAME.fullmatch(word) or re.fullmatch(rf"{LIMIT}|\]/2", word)
+    plain = NAME.fullmatch(word) or re.fullmatch(rf"{LIMIT}|\]/2|.*:", word)
     return not plain and any(map(str.isalnum, word))
 
 
