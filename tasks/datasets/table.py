@@ -26,6 +26,7 @@ SEPARATORS = "\t;|,"
 """The comma is last, to lose ties: between semicolons it is a decimal mark."""
 FENCE = "```"
 """Starts the lines that Markdown puts around pasted text."""
+NO_HEADER = "set task.header=false"
 
 Row = tuple[int, list[str]]
 
@@ -35,9 +36,12 @@ def read_rows(path: Path | str) -> list[Row]:
     return list(_Sheet(Path(path)).rows())
 
 
-def read_table(path: Path | str, label: str | None = None) -> tuple[pd.DataFrame, pd.Series]:
+def read_table(
+    path: Path | str, label: str | None = None, header: bool = True
+) -> tuple[pd.DataFrame, pd.Series]:
     """The features, and the column named `label`, by default the last.
 
+    With no `header`, the columns are named 1, 2 and so on.
     Columns are floats or pandas categories of text. A missing feature is NaN; a missing label is
     an error.
     """
@@ -46,7 +50,7 @@ def read_table(path: Path | str, label: str | None = None) -> tuple[pd.DataFrame
     from .columns import BadCell, typed
 
     sheet = _Sheet(Path(path))
-    line, names, target = sheet.header(label)
+    line, names, target = sheet.header(label) if header else sheet.numbered(label)
     try:
         table = pd.DataFrame(typed(sheet.body(line, names)))
         if len(unlabelled := np.flatnonzero(table[target].isna())):
@@ -113,8 +117,8 @@ class _Sheet:
         except csv.Error as error:
             raise self.error(f"is a quotation mark left open? ({error})", done + 1) from None
 
-    def header(self, label: str | None) -> tuple[int, list[str], str]:
-        """The header's line, its cells, and the one of them that names the label."""
+    def _candidates(self) -> list[Row]:
+        """The top rows that have several cells, with the table's first row first."""
         top = list(islice(self.rows(), TOP_ROWS))
         if not top:
             raise self.error("the file is empty")
@@ -124,20 +128,37 @@ class _Sheet:
         if not several:
             raise self.error("needs a feature and a label, parted by comma, semicolon, tab or |")
         # A title stops short of the last column; a header does not.
-        several.sort(key=lambda row: _extent(row[1]) < width)
+        return sorted(several, key=lambda row: _extent(row[1]) < width)
+
+    def numbered(self, label: str | None) -> tuple[int, list[str], str]:
+        """As `header`, for a file that has none. Only a row of one cell is taken for a title."""
+        rows = self._candidates()
+        names = [str(number + 1) for number in range(_extent(rows[0][1]))]
+        if label is not None and label not in names:
+            raise self.error(f"with no header, the label is a column from 1 to {len(names)}")
+        first = min(line for line, _ in rows)
+        return first - 1, names, label or names[-1]
+
+    def header(self, label: str | None) -> tuple[int, list[str], str]:
+        """The header's line, its cells, and the one of them that names the label."""
+        several = self._candidates()
         line, names = several[0]
         if label is None:
             target = names[_extent(names) - 1]
             below = (cells[names.index(target) :][:1] for _, cells in several[1:])
             if [target] in below or all(re.fullmatch(r"[-+\d.,]*", name) for name in names):
-                raise self.error("this looks like data: add a row of column names above it", line)
+                advice = f"add a row of column names above it, or {NO_HEADER}"
+                raise self.error(f"this looks like data: {advice}", line)
         else:
             named = (row for row in several if _folded(label) in map(_folded, row[1]))
             line, names = next(named, several[0])
             alike = [name for name in names if name and _folded(name) == _folded(label)]
             if not alike:
                 shown = ", ".join(names[:30]) + (", …" if len(names) > 30 else "")
-                raise self.error(f"no column is named {label!r}; the columns are {shown}", line)
+                cause = f"no column is named {label!r}; the columns are {shown}"
+                raise self.error(
+                    cause + f". If these are data, {NO_HEADER}" * label.isdecimal(), line
+                )
             if len(set(alike)) > 1 and label not in alike:
                 raise self.error(f"{label!r} could be any of the columns {alike}", line)
             target = label if label in alike else alike[0]
@@ -191,7 +212,7 @@ class _Sheet:
         for number, cells in self.rows():
             if number > line:
                 if len(cells) < width or any(cells[len(names) :]):
-                    cause = f"{len(cells)} cells, but the header on line {line} has {width}"
+                    cause = f"{len(cells)} cells, but the table has {width} columns"
                     raise self.error(cause, number)
                 body.append(cells[:width])
         return zip(*body, strict=True)

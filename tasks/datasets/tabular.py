@@ -21,6 +21,8 @@ class TabularTask(Task):
     """Your own CSV file, in place of the bundled data."""
     label: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
     """The column of that file to predict. By default the last."""
+    header: bool = True
+    """Whether that file names its columns. If not, they are named 1, 2 and so on."""
     test: PositiveFloat = 1 / 3
     """Rows held out for testing: a share if below 1, and otherwise their number."""
 
@@ -28,6 +30,8 @@ class TabularTask(Task):
     def _label_of_a_file(self) -> Self:
         if self.label is not None and self.path is None:
             raise ValueError("label names a column of your own file: give its path too")
+        if not self.header and self.path is None:
+            raise ValueError("header describes your own file: give its path too")
         return self
 
     @abstractmethod
@@ -36,4 +40,6 @@ class TabularTask(Task):
 
     @cached_property
     def table(self) -> tuple[pd.DataFrame, pd.Series]:
-        return self.bundled() if self.path is None else read_once(read_table, self.path, self.label)
+        if self.path is None:
+            return self.bundled()
+        return read_once(read_table, self.path, self.label, self.header)

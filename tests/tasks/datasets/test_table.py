@@ -81,7 +81,7 @@ NUMBERS = "a,y\n" + "".join(f"{i},{i % 2}\n" for i in range(20))
         ("a,b\n1,2\n", "no column is named 'y'; the columns are a, b"),
         ("a,a,y\n1,2,3\n", "2 columns are named 'a'"),
         ("a,y\n1,0\n\n2,\n", "line 4: the label 'y' is missing"),
-        ("a,b,y\n1,2,0\n1,0\n", "line 3: 2 cells, but the header on line 1 has 3"),
+        ("a,b,y\n1,2,0\n1,0\n", "line 3: 2 cells, but the table has 3 columns"),
         ("a,b,y\n1,2,0\n1,2,3,4,0\n1,2,0\n", "line 3: 5 cells"),
         ("a;y\n1,234;0\n2,500;1\n", "line 2: '1,234' in column 'a' may be thousands"),
         (NUMBERS + "12 kg,0\n", "line 22: '12 kg' in column 'a' is not a number"),
