@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, 
 import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
-from ..common.errors import Unsupported
+from ..common.errors import InputError, Unsupported
 from ..common.settings import Settings
 from ..formulations.evaluate import evaluate
 from ..formulations.problem import Model, Problem, Samples
@@ -49,7 +49,7 @@ class Task(Settings):
     libraries: ClassVar[tuple[str, ...]] = ()
     """Distributions whose version can change the instance."""
     sense: ClassVar[Literal["min", "max"]] = "min"
-    """With `max`, the model's energy is the negated objective."""
+    """With `max`, the model's energy is the negated objective. A Pyomo model brings its own."""
     objective_name: ClassVar[str] = "objective"
     baseline_name: ClassVar[str] = ""
     counts_violations: ClassVar[bool] = False
@@ -83,12 +83,28 @@ class Task(Settings):
         return []
 
     @abstractmethod
-    def build(self) -> Model:
-        """State the instance as a model to minimise."""
+    def build(self) -> Model | Any:
+        """State the instance as a dimod model to minimise, or as a Pyomo model."""
 
     @cached_property
     def model(self) -> Model:
-        return self.build()
+        built = self.build()
+        if not any(kind.__module__.startswith("pyomo.") for kind in type(built).__mro__):
+            return built
+        from .shared.pyomo_models import convert
+
+        model, sense, fixed = convert(built)
+        own = ("sense", "solve_exactly", "solve_classically")  # the methods run without a model
+        overridden = any(name in vars(kind) for kind in _below_task(type(self)) for name in own)
+        if sense != self.sense and overridden:
+            raise InputError(f"give the task `sense = {sense!r}`, as its Pyomo objective has")
+        vars(self).update(sense=sense, _fixed=fixed)
+        return model
+
+    @cached_property
+    def _fixed(self) -> dict[str, float]:
+        """Variables that belong in a solution, though the model has their values built in."""
+        return {}
 
     def penalty(self) -> float | Mapping[Hashable, float] | None:
         """Constraint weights that provably suffice, if the task knows smaller ones than generic."""
@@ -136,7 +152,7 @@ class Task(Settings):
 
     def solution(self, answer: np.ndarray) -> dict[Any, Any]:
         """One answer as `solve` prints it."""
-        return named(self.model.variables, answer.tolist())
+        return named(self.model.variables, answer.tolist()) | self._fixed
 
     def reference(self) -> Reference | None:
         """The ground truth, where it is known without a search."""
@@ -167,6 +183,10 @@ class Task(Settings):
     def findings(cls, rows: pd.DataFrame) -> list[str]:
         """Plain sentences for the report, computed from this task's rows."""
         return []
+
+
+def _below_task(kind: type[Task]) -> list[type]:
+    return [base for base in kind.__mro__ if base not in Task.__mro__]
 
 
 class Sampler(Protocol):

@@ -6,13 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from ...common.errors import InputError
 from ..shared.files import HEAD, Source, head, plain_suffix, read_once
 from . import lp, matrix, mps, qplib, serialised, triples
 from .programme import Programme
-from .source import MAX_COEFFICIENT, Instance, Opening, matching, not_a_coefficient
+from .source import Instance, Opening, matching
 from .task_formats import TASK_FORMATS, TaskFormat
 
 FormatName = Literal[
@@ -165,13 +163,6 @@ def _contents(source: Source, name: str | None, format: Format) -> Contents:
     for problem, _ in instances:
         if not problem.names:
             raise source.error("the problem has no variables")
-        if isinstance(problem, Programme):
-            for _, i, j, values in (problem.objective, problem.rows):
-                for k in np.flatnonzero(~(abs(values) <= 2 * MAX_COEFFICIENT)):
-                    term = ", ".join(str(problem.names[v]) for v in (i[k], j[k]) if v >= 0)
-                    raise source.error(f"at ({term}): {not_a_coefficient(values[k])}")
-            if np.isnan([problem.least, problem.most]).any():
-                raise source.error("a constraint's right-hand side is NaN")
-            if fault := problem.fault():
-                raise source.error(fault)
+        if isinstance(problem, Programme) and (fault := problem.fault()):
+            raise source.error(fault)
     return Contents(instances, name, format.meaning, source.notes)

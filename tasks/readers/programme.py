@@ -16,8 +16,14 @@ from ..base import Scores
 
 ABSENT = -1
 """Stands for the second variable of a linear term, and both variables of a constant."""
+MAX_COEFFICIENT = 1e100
+"""Far enough below overflow that sums and penalties stay finite."""
 BLOCK = 2**21
 SENSES = {sense.value: sense for sense in dimod.sym.Sense}
+
+
+def not_a_coefficient(value: object) -> str:
+    return f"{value} is not a finite number of size up to {MAX_COEFFICIENT:g}"
 
 
 class TermTable(NamedTuple):
@@ -72,6 +78,8 @@ class Programme:
     rows: TermTable = field(default_factory=TermTable.of)
     least: np.ndarray = field(default_factory=lambda: np.empty(0))
     most: np.ndarray = field(default_factory=lambda: np.empty(0))
+    row_names: Sequence[str] = ()
+    """Labels for the model's constraints, which are otherwise numbered."""
 
     @classmethod
     def qubo(cls, names: Sequence[Hashable], *terms: tuple) -> "Programme":
@@ -81,6 +89,12 @@ class Programme:
 
     def fault(self) -> str | None:
         """Why no model can be made of it."""
+        for _, i, j, values in (self.objective, self.rows):
+            for k in np.flatnonzero(~(abs(values) <= 2 * MAX_COEFFICIENT)):
+                term = ", ".join(str(self.names[v]) for v in (i[k], j[k]) if v != ABSENT)
+                return f"at ({term}): {not_a_coefficient(values[k])}"
+        if np.isnan([self.least, self.most]).any():
+            return "a constraint's right-hand side is NaN"
         lower, upper, whole, _ = self.domains
         empty = np.where(whole, np.ceil(lower) > np.floor(upper), lower > upper)
         for v in np.flatnonzero(empty | np.isposinf(lower) | np.isneginf(upper)).tolist():
@@ -151,9 +165,12 @@ class Programme:
             left = list(islice(terms, size))
             if least == math.inf or most == -math.inf:  # never met, like 0 ≥ 1
                 left, least, most = [], 1, math.inf
-            for sense, limit in [("==", most)] if least == most else [(">=", least), ("<=", most)]:
-                if math.isfinite(limit):
-                    cqm.add_constraint_from_iterable(left, SENSES[sense], limit, f"{k} ({sense})")
+            sides = [("==", most)] if least == most else [(">=", least), ("<=", most)]
+            sides = [side for side in sides if math.isfinite(side[1])]
+            name = self.row_names[k - 1] if self.row_names else k
+            for sense, limit in sides:
+                label = name if self.row_names and len(sides) == 1 else f"{name} ({sense})"
+                cqm.add_constraint_from_iterable(left, SENSES[sense], limit, label)
         for sense, bounds in ((">=", lower), ("<=", upper)):  # too far for a domain, yet finite
             for v in np.flatnonzero(np.isfinite(bounds) & (abs(bounds) > far)).tolist():
                 label = f"{names[v]} ({sense} bound)"

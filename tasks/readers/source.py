@@ -11,12 +11,10 @@ import numpy as np
 from ...common.errors import InputError
 from ..shared.files import Source
 from ..shared.graphs import Graph
-from .programme import Programme
+from .programme import MAX_COEFFICIENT, Programme, not_a_coefficient
 
 MAX_VARIABLES = 10_000_000
 MAX_TERMS = 100_000_000
-MAX_COEFFICIENT = 1e100
-"""Far enough below overflow that sums and penalties stay finite."""
 CHUNK_LINES = 2**14
 
 
@@ -166,10 +164,6 @@ def as_numbers(fields: Iterable[str]) -> list[float] | None:
         return [float(field.lower().replace("d", "e")) for field in fields]
     except ValueError:
         return None
-
-
-def not_a_coefficient(value: object) -> str:
-    return f"{value} is not a finite number of size up to {MAX_COEFFICIENT:g}"
 
 
 def _shown(fields: list[str]) -> str:
