@@ -84,9 +84,7 @@ class ForkedAttempt(Attempt):
         return result
 
 
-def solve(
-    problem: Task | Model | Any, solver: Any = "sa", formulation: Any = None, **limits: Any
-) -> Row:
+def solve(problem: Any, solver: Any = "sa", formulation: Any = None, **limits: Any) -> Row:
     """Solve a dimod model, a Pyomo model or a task, and return the row with its `solution`.
 
     `solver` is a name, a mapping with a `name`, a `Solver` or a dimod sampler. The limits are

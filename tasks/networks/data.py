@@ -107,8 +107,9 @@ def from_csv(
     seed: int,
     test: float,
     max_input: int | None,
+    header: bool = True,
 ) -> Data:
-    table, column = read_once(read_table, path, label)
+    table, column = read_once(read_table, path, label, header)
     classes, labels = np.unique(np.asarray(column), return_inverse=True)
     if not 2 <= len(classes) <= MAX_CLASSES:
         raise InputError(

@@ -30,6 +30,7 @@ APPLIES_TO = {
     "dataset": ("adult", "mnist", "plane"),
     "features": ("adult", "table"),
     "label": ("table",),
+    "header": ("table",),
     "test": ("mnist", "table"),
     "max_input": ("mnist", "table"),
     **dict.fromkeys(("grid", "digits", "image_file", "label_file"), ("mnist",)),
@@ -53,6 +54,8 @@ class NetworkTask(Task):
     """A CSV file, in place of `dataset`."""
     label: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
     """Its column of classes. By default the last."""
+    header: bool = True
+    """Whether it names its columns. If not, they are named 1, 2 and so on."""
     test: PositiveFloat = 0.5
     """The share of a CSV file's rows, or of the images, held out for testing. From 1, a count."""
     grid: tuple[PositiveInt, PositiveInt] = (2, 2)
@@ -94,7 +97,13 @@ class NetworkTask(Task):
         draw = self.samples, self.seed
         if self.path:
             return sources.from_csv(
-                self.path, self.label, self.features, *draw, self.test, self.input_limit
+                self.path,
+                self.label,
+                self.features,
+                *draw,
+                self.test,
+                self.input_limit,
+                self.header,
             )
         if self.dataset == "adult":
             return sources.from_adult(self.features, *draw)

@@ -11,7 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annealbench.formulations import InputError
+from annealbench.tasks.bnn import BNN
 from annealbench.tasks.datasets.table import read_rows, read_table, split, two_classes
+from annealbench.tasks.feature_selection import FeatureSelection
 from annealbench.tasks.shared import files
 
 CLEAN = "size,colour,is ill\n1.5,red,yes\n2,,no\n,blue,yes\n1200,red,no\n"
@@ -151,3 +153,24 @@ def test_splits_are_seeded_and_stratified():
     assert set(test) != set(split(labels, 30, seed=2)[1])
     with pytest.raises(InputError, match="too few"):
         split(labels, 90, seed=0)
+
+
+@pytest.mark.parametrize("top", ["", "\ufeff", "Ward 3\n\n"])
+def test_a_file_with_no_header_is_read_when_told_so(saved, top):
+    path = saved(top + CLEAN.partition("\n")[2])
+    features, labels = read_table(path, header=False)
+    assert list(features) == ["1", "2"]
+    assert features["1"].tolist()[:2] == [1.5, 2]
+    assert labels.tolist() == ["yes", "no", "yes", "no"]
+    with pytest.raises(InputError, match=r"task\.header=false"):
+        read_table(path)
+    with pytest.raises(InputError, match="a column from 1 to 3"):
+        read_table(path, "is ill", header=False)
+
+
+@pytest.mark.parametrize("kind", [BNN, FeatureSelection])
+def test_learning_tasks_take_a_file_with_no_header(saved, kind):
+    rows = "".join(f"{k % 2},{k % 3},{k % 5},{k}\n" for k in range(12))
+    bare = kind(path=saved(rows), header=False, label=1)
+    named = kind(path=saved("1,2,3,4\n" + rows, "named.csv"), label=1)
+    assert bare.model.is_equal(named.model)
