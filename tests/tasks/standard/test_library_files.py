@@ -1,7 +1,11 @@
+import csv
+
 import numpy as np
 import pytest
 
+from annealbench.bench.direct import solve
 from annealbench.common.errors import InputError
+from annealbench.tasks.file import File
 from annealbench.tasks.standard.assignment import Assignment
 from annealbench.tasks.standard.independent_set import IndependentSet
 from annealbench.tasks.standard.knapsack import Knapsack
@@ -128,3 +132,23 @@ POINTS = "NODE_COORD_SECTION\n1 0 0\n2 3 4"
 def test_a_faulty_file_is_refused_by_its_cause(kind, text, cause, saved):
     with pytest.raises(InputError, match=cause):
         kind(path=saved(text)).expand()
+
+
+@pytest.mark.slow
+def test_every_hard_value_is_recognised_in_its_file(public_data):
+    kinds = {"assignment": Assignment, "tsp": TravellingSalesman, "knapsack": Knapsack}
+    with (public_data / "hard_values.csv").open() as file:
+        for row in csv.DictReader(file):
+            path = public_data / row["file"]
+            kind = IndependentSet if path.suffix == ".gph" else kinds.get(row["problem"], File)
+            given = {"format": "ising"} if row["problem"] == "ising" else {}
+            known = kind(path=path, instance=1, **given).published()
+            assert known.name == row["instance"]
+            assert known.reference.value == pytest.approx(float(row["value"]), abs=1e-6)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["burma14", "gr17", "att48", "berlin52"])
+def test_the_baseline_reaches_a_published_tour(name, public_data):
+    row = solve(TravellingSalesman(path=public_data / "tsplib" / f"{name}.tsp"), "baseline")
+    assert (row["reference_kind"], row["distance"]) == ("proven", 0)
