@@ -2,19 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from sys import modules
-from typing import Any
 
-import orjson
 import pandas as pd
 
 from ..common.errors import InputError
 from ..reports.inputs import ReportInput
 from ..tasks.base import Task
-from .plan.catalogue import catalogue
-from .plan.cell import Configured
-from .plan.identity import built_in_class
-from .plan.plugins import create, import_class
+from .plan.stored_tasks import stored_task
 from .store.columns import Row
 from .store.folder import Store
 from .store.loading import load_results
@@ -32,17 +26,8 @@ def report_input(folders: Sequence[Path | str], rows: pd.DataFrame | None = None
 
 
 def _task_of(row: pd.Series) -> Task | None:
-    """A store may come from anyone, so it never gets to name a module to import."""
-    module, _, name = row["task_class"].rpartition(".")
-    entry = catalogue("task").get(row["task"])
     try:
-        kind: Any = built_in_class("task", row["task_class"])
-        kind = kind or (vars(modules[module]).get(name) if module in modules else None)
-        kind = kind or (entry and import_class(entry.target))
-        if not (isinstance(kind, type) and issubclass(kind, Task)):
-            return None
-        task = create(kind, orjson.loads(row["task_parameters"]), "task")
-        return task if Configured.of("", task).identity == row["instance_key"] else None
+        return stored_task(row)
     except InputError:
         return None
 

@@ -23,6 +23,11 @@ ConfigDirs = Annotated[
     Option("--config-dir", help="A folder with your own experiment/, task/ or solver/ files."),
 ]
 Stores = Annotated[list[Path], Argument(metavar="DIR...", help="Folders that `run` wrote.")]
+OneStore = Annotated[Path, Argument(metavar="STORE", help="A folder that `run` wrote.")]
+OwnTasks = Annotated[
+    list[str] | None,
+    Option("--task", metavar="module.Class", help="Your own task, if the store has its instances."),
+]
 
 
 @app.callback(invoke_without_command=True)
@@ -149,6 +154,43 @@ def export(
     from ..store.export import export as write
 
     print(f"{write(folders, output):,} rows: {output}")
+
+
+@app.command()
+def instances(
+    store: OneStore,
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR")],
+    formulation: Annotated[
+        str | None, Option(help="qubo, qcbo or equbo. By default, the format tells.")
+    ] = None,
+    format: Annotated[
+        str | None, Option(help="bqm (the default), cqm, lp, mps, qubo or ising.")
+    ] = None,
+    task: OwnTasks = None,
+) -> None:
+    """Write a store's instances as files for other solvers, and list them in instances.csv."""
+    from ...reports.wording import count
+    from ..exchange.instances import MANIFEST, write_instances
+
+    written = write_instances(store, output, formulation, format, task)
+    print(f"{count(len(written), 'file')}, listed in {output / MANIFEST}")
+
+
+@app.command("import")
+def import_(
+    store: OneStore,
+    results: Annotated[Path, Argument(metavar="RESULTS.csv")],
+    task: OwnTasks = None,
+) -> None:
+    """Add results that were obtained elsewhere for the files of `instances`.
+
+    \b
+    The columns are id, solver, seconds, and either samples or objective. Samples are
+    a file, relative to the CSV: a dimod SampleSet in JSON, or text with one read a line.
+    """
+    from ..exchange.importing import import_results
+
+    print(import_results(store, results, task))
 
 
 @app.command()

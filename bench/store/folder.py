@@ -4,7 +4,7 @@ import logging
 import os
 import time
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -92,6 +92,17 @@ class Store:
         """Changes whenever a row is added or removed."""
         return [(path.name, path.stat().st_size) for path in self._files("rows", "jsonl")]
 
+    def add(self, results: Sequence[tuple[Row, Row]], provenance: Row) -> str:
+        """Store rows and their details as one run, which appears whole or not at all."""
+        run, now = _new_run(self, provenance), time.time()
+        parts = {
+            "details": [{"key": row["key"]} | details for row, details in results if details],
+            "rows": [row | {"run": run, "finished": now} for row, _ in results],
+        }
+        for part, records in parts.items():
+            publish(self.folder / part / f"{run}.jsonl", b"".join(map(encode, records)))
+        return run
+
     def _files(self, part: str, suffix: str) -> list[Path]:
         """Without hidden files, such as the `._NAME` that macOS adds to a copy."""
         return sorted(self.folder.glob(f"{part}/[!.]*.{suffix}"))
@@ -119,12 +130,17 @@ def _warn_once(message: str) -> None:
     logging.getLogger("annealbench").warning(message)
 
 
+def _new_run(store: Store, provenance: Row) -> str:
+    run = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{uuid.uuid4().hex[:12]}"
+    publish(store.folder / "runs" / f"{run}.json", encode({"run": run} | provenance))
+    return run
+
+
 class Writer:
     """Appends to files that no other process writes to."""
 
     def __init__(self, store: Store, provenance: Row) -> None:
-        self.run = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{uuid.uuid4().hex[:12]}"
-        publish(store.folder / "runs" / f"{self.run}.json", encode({"run": self.run} | provenance))
+        self.run = _new_run(store, provenance)
         self._files = {}
         for part in ("details", "rows"):
             (store.folder / part).mkdir(exist_ok=True)

@@ -9,7 +9,8 @@ from .columns import FALSE_OPTIMUM, distance_of
 def with_reference(rows: pd.DataFrame) -> pd.DataFrame:
     """A verified answer outranks every claim, and what the task knows outranks a solver's claim.
 
-    Whoever makes a claim that the others contradict gets the status `error`.
+    Whoever makes a claim that the others contradict gets the status `error`. An unverified
+    objective is only a claim: it never sets the reference, so its distance may be negative.
     """
     instance = rows.groupby(["instance_key", "instance_revision"]).ngroup()
 
@@ -20,9 +21,10 @@ def with_reference(rows: pd.DataFrame) -> pd.DataFrame:
     sign = over_instance(pd.Series(np.where(rows["sense"] == "max", -1.0, 1.0)), "min")
     cost = (sign * rows["objective"]).where(rows["feasible"])
     given, given_kind = sign * rows["given_reference"], rows["given_reference_kind"]
-    tolerance = over_instance(rows["tolerance"], "max").fillna(0)
+    verified = rows["verified"] if "verified" in rows else pd.Series(True, rows.index)
+    tolerance = over_instance(rows["tolerance"].where(verified), "max").fillna(0)
 
-    known, seen = over_instance(given, "min"), over_instance(cost, "min")
+    known, seen = over_instance(given, "min"), over_instance(cost.where(verified), "min")
     stands = known.notna() & ~(seen < known - tolerance)
     best = known.where(stands, seen)
     claims_optimum = rows["status"] == "optimal"
@@ -38,7 +40,7 @@ def with_reference(rows: pd.DataFrame) -> pd.DataFrame:
 
     claims_infeasible = (given_kind == "infeasible") | (rows["status"] == "infeasible")
     alarms = {
-        "this answer beats the proven optimum": distance < 0,
+        "this answer beats the proven optimum": (distance < 0) & proven.notna(),
         FALSE_OPTIMUM: refuted,
         "the instance was called infeasible, but a feasible answer is known": claims_infeasible
         & reference.notna(),

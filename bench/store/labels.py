@@ -32,7 +32,10 @@ def _brief(value: Any) -> str:
 
 def with_labels(rows: pd.DataFrame) -> pd.DataFrame:
     """Add `family` and `setting`. Another device or version of a solver is another setting."""
-    setting = _labels(rows, ["solver", "formulation"], LIMITS)
+    setting = _labels(rows.assign(formulation=_marked(rows)), ["solver", "formulation"], LIMITS)
+    if "self_timed" in rows:
+        self_timed = rows["self_timed"].eq(True).groupby(setting).transform("any")
+        setting = setting.mask(self_timed, setting + " (self-timed)")
     if "device" in rows:
         setting = _split(setting, "device", rows["device"])
     version = rows["solver_revision"].str[:6]
@@ -41,6 +44,15 @@ def with_labels(rows: pd.DataFrame) -> pd.DataFrame:
         version = first_store + ":" + version
     setting = _split(setting, "version", version.where(rows["stage"] != "availability"))
     return rows.assign(family=_labels(rows, ["task"], []), setting=setting)
+
+
+def _marked(rows: pd.DataFrame) -> pd.Series:
+    """A setting's name says what was not timed or checked here, so that every table does."""
+    forms, imported = rows["formulation"], rows["timing"] == "imported"
+    if not imported.any():
+        return forms
+    marks = rows["verified"].map({True: " (imported)", False: " (imported, unverified)"})
+    return forms.mask(imported, forms + marks)
 
 
 def _split(labels: pd.Series, name: str, values: pd.Series) -> pd.Series:

@@ -7,6 +7,8 @@ from .bench.estimators.feature_selector import QuboFeatureSelector as QuboFeatur
 from .bench.estimators.networks import BNNClassifier as BNNClassifier
 from .bench.estimators.networks import QNNClassifier as QNNClassifier
 from .bench.estimators.qboost import QBoostClassifier as QBoostClassifier
+from .bench.exchange.importing import import_results as import_results
+from .bench.exchange.instances import write_instances as write_instances
 from .bench.replay import replay as replay
 from .bench.reporting import report as report
 from .bench.store.loading import load_results as load_results

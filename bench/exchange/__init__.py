@@ -1,0 +1,1 @@
+"""Instances out, other people's results in, and one store against another."""

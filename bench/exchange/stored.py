@@ -1,0 +1,89 @@
+"""A store's instances, built again from their rows, and the ids under which they leave it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import orjson
+
+from ...common.errors import InputError
+from ...formulations.formulation import Formulation, FormulationName
+from ...formulations.problem import Problem
+from ...tasks.base import Task
+from ..execute.models import ModelCache
+from ..plan.cell import Configured
+from ..plan.identity import digest, model_digest
+from ..plan.plugins import create
+from ..plan.stored_tasks import stored_task
+from ..store.columns import Row
+from ..store.folder import Store
+
+INHERITED = (
+    *("task", "instance", "task_class", "task_parameters", "instance_key", "objective_name"),
+    *("given_reference", "given_reference_kind"),
+)
+
+
+@dataclass(frozen=True)
+class StoredInstance:
+    store: Store
+    rows: list[Row]
+    """Oldest first."""
+    classes: Sequence[type[Task]]
+
+    @property
+    def name(self) -> str:
+        return str(self.rows[-1]["instance"])
+
+    @property
+    def stem(self) -> str:
+        """How its ids start. It is safe as a file's name, and never looks like a number."""
+        row = self.rows[-1]
+        task = str(row["task"]).rpartition(".")[2][:40]
+        return re.sub(r"[^a-z0-9_-]", "_", f"{task}-{row['instance_key'][:10]}".lower())
+
+    def models(self) -> ModelCache:
+        """Refuses an instance that is no longer the one that the store's rows are about."""
+        models = ModelCache(stored_task(self.rows[-1], self.classes), self.store.folder)
+        stored = [row["model_digest"] for row in self.rows if row.get("model_digest")]
+        if stored and not model_digest(models.task.model).startswith(stored[-1]):
+            raise InputError(
+                f"the task now builds another model for {self.name} than the one in "
+                f"{self.store.folder}; run the experiment again to bring the store up to date"
+            )
+        return models
+
+    def columns(self, task: Task) -> Row:
+        """What every row of this instance says about it."""
+        known = {"model_digest": model_digest(task.model), "sense": task.sense}
+        known["instance_revision"] = Configured.of("", task).revision
+        for row in self.rows:
+            same = known["model_digest"].startswith(row.get("model_digest") or "")
+            known |= {c: row[c] for c in INHERITED if same and row.get(c) is not None}
+        return known
+
+    def formulations(self, name: FormulationName) -> list[Formulation]:
+        """The variants of this form that were run on it, or else the default one."""
+        return [form for form in self._formulations if form.name == name] or [
+            Formulation(name=name)
+        ]
+
+    @cached_property
+    def _formulations(self) -> list[Formulation]:
+        texts = dict.fromkeys(row["formulation_parameters"] for row in self.rows)
+        forms = (create(Formulation, orjson.loads(text), "formulation") for text in texts)
+        return list(dict.fromkeys(form.effective() for form in forms))
+
+    def id_of(self, formulation: Formulation, problem: Problem) -> str:
+        """The same for the same model, whatever the store, the machine or the file's format."""
+        options = formulation.model_dump(exclude_defaults=True)
+        return f"{self.stem}-{formulation.name}-{digest(options, model_digest(problem.model))[:6]}"
+
+
+def stored_instances(store: Store, classes: Sequence[type[Task]]) -> list[StoredInstance]:
+    groups: dict[str, list[Row]] = {}
+    for row in sorted(store.rows(), key=lambda row: row["finished"]):
+        groups.setdefault(row["instance_key"], []).append(row)
+    found = [StoredInstance(store, rows, classes) for rows in groups.values()]
+    return sorted(found, key=lambda one: re.sub(r"\d+", lambda m: m[0].zfill(12), one.name))
