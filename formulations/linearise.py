@@ -62,7 +62,7 @@ class LinearModel:
         self._variables = list(source.variables)
         self._from_column: dict[Hashable, tuple[int, int]] = {}
         """The factor and the shift that turn each variable's column into the variable."""
-        self._products: dict[tuple[Hashable, Hashable], Hashable] = {}
+        self.products: dict[tuple[Hashable, Hashable], Hashable] = {}
         self._sides: set[tuple[Hashable, int]] = set()
         self._digits: dict[Hashable, Linear] = {}
         self._places: dict[Hashable, Linear] = {}
@@ -108,7 +108,7 @@ class LinearModel:
             for bit, weight in sorted(digits.items(), key=lambda digit: -digit[1]):
                 values[bit] = int(rest >= weight)
                 rest -= weight * values[bit]
-        values |= {label: values[u] * values[v] for (u, v), label in self._products.items()}
+        values |= {label: values[u] * values[v] for (u, v), label in self.products.items()}
         return sum(bias * values[label] for label, bias in self.objective.items())
 
     def _add_variable(self, v: Hashable, kind: dimod.Vartype, bounds: tuple[float, float]) -> None:
@@ -194,11 +194,11 @@ class LinearModel:
     def _gated(self, bit: Hashable, v: Hashable, sides: tuple[int, ...]) -> Hashable:
         """bit·v, by McCormick's inequalities."""
         lower, upper = self._range(v)
-        if (bit, v) not in self._products:
-            label = ("~product", len(self._products))
+        if (bit, v) not in self.products:
+            label = ("~product", len(self.products))
             self._declare(self.columns[v].kind, label, min(lower, 0), max(upper, 0))
-            self._products[bit, v] = label
-        product = self._products[bit, v]
+            self.products[bit, v] = label
+        product = self.products[bit, v]
         for side in sides:
             if (product, side) not in self._sides:
                 self._sides.add((product, side))
@@ -211,7 +211,7 @@ class LinearModel:
     def _square(self, variable: Hashable, lower: int, upper: int) -> Hashable:
         """At least variable², by the secants between neighbouring integers."""
         square = self._declare(dimod.INTEGER, ("~square", variable), 0, max(lower**2, upper**2))
-        self._products[variable, variable] = square
+        self.products[variable, variable] = square
         for k in range(lower, max(upper, lower + 1)):
             self._require({square: 1, variable: -(2 * k + 1)}, ">=", -k * (k + 1))
         return square

@@ -171,6 +171,12 @@ class Milp:
         """Lower bound, upper bound, and whether it is whole."""
         return [(float(c.lower), float(c.upper), c.whole) for c in self._columns.values()]
 
+    @property
+    def products(self) -> dict[int, tuple[int, int]]:
+        """The columns that stand for a product, each with the columns of its factors."""
+        number = self._number
+        return {number[p]: (number[u], number[v]) for (u, v), p in self._linear.products.items()}
+
     def rows(self) -> Iterator[tuple[float, SparseRow, float]]:
         for lower, terms, upper in (*self._whole_rows, *(row for _, row in self._rounded_rows)):
             yield float(lower), self._numbered(terms, 1.0), float(upper)

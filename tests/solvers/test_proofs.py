@@ -24,6 +24,7 @@ LIBRARIES = {
     "highs_direct": "highspy",
     "scip": "pyscipopt",
     "cpsat": "ortools",
+    "gurobi": "gurobipy",
 }
 ROOM = Fraction(1, 10**6)
 

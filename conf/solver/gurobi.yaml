@@ -1,0 +1,3 @@
+_target_: annealbench.solvers.milp.gurobi.Gurobi
+summary: Branch and cut by Gurobi, under your licence or its size-limited one
+requires: {gurobipy: gurobi}

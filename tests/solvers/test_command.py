@@ -1,0 +1,116 @@
+"""Programs as solvers. These are shell scripts, which start quickly."""
+
+import shlex
+import time
+
+import dimod
+import psutil
+import pytest
+
+import annealbench
+from annealbench.bench.plan.cell import Configured
+from annealbench.common.errors import InputError
+from annealbench.formulations import Problem
+from annealbench.solvers import command
+from annealbench.solvers.base import Job
+from annealbench.solvers.command import Command
+
+MODEL = dimod.BQM({"a": -1, "b": -2, "c": 4}, {}, 10, "BINARY")
+
+
+@pytest.fixture
+def program(tmp_path):
+    def made(body, arguments="{file}"):
+        (path := tmp_path / "my solver").write_text(f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+        return Command(command=f"{shlex.quote(str(path))} {arguments}")
+
+    return made
+
+
+def solved(solver, **job):
+    return solver.solve(solver.prepare(Problem(MODEL)), Job(**job))
+
+
+def test_it_gets_its_arguments_without_a_shell(program, tmp_path):
+    arguments = "{file} --seed={seed} {time_limit} {threads} '$(echo x); *'"
+    solver = program(f'cp "$1" {tmp_path}/got; printf "%s\\n" "$@" > {tmp_path}/words', arguments)
+    assert solved(solver, seed=7, time_limit=2.0, threads=3).samples is None
+    assert (tmp_path / "words").read_text().splitlines()[1:] == [
+        "--seed=7",
+        "2",
+        "3",
+        "$(echo x); *",
+    ]
+    assert "p qubo 0 3 3 0\n0 0 -1\n1 1 -2\n2 2 4\n" in (tmp_path / "got").read_text()
+
+
+def test_each_line_is_a_read_that_we_score(program):
+    found = annealbench.solve(MODEL, program("echo '# hello'; echo 1 1 0; echo 001 4; echo x >&2"))
+    assert (found["objective"], found["reads"], found["best_reads"]) == (7, 5, 1)
+    assert found["solution"] == {"a": 1, "b": 1, "c": 0}
+
+
+def test_its_own_time_counts_but_never_exceeds_ours(program):
+    result = solved(program("echo 110; echo time 0.00001"))
+    assert (result.device_s, result.facts) == (1e-5, {"self_timed": True})
+    started = time.perf_counter()
+    assert solved(program("echo 110; echo time 50")).device_s < time.perf_counter() - started
+
+
+def test_improvements_give_a_checked_trace_and_the_answer(program):
+    lines = "echo improved 1e-6 1 0 0; echo improved 2e-6 110; echo improved 3e-6 111"
+    result = solved(program(lines))
+    assert result.trace == [(1e-6, 9), (2e-6, 7)]
+    assert list(result.samples.record.energy) == [7]
+
+
+def test_a_program_that_overruns_is_stopped_and_keeps_its_answers(program, tmp_path, monkeypatch):
+    monkeypatch.setattr(command, "OVERTIME_S", 0.5)
+    body = f"sleep 60 & echo $! > {tmp_path}/child; echo 100; echo time 0; printf 11; wait"
+    result = solved(program(body), time_limit=0.01)
+    assert (result.timed_out, result.device_s, result.samples.first.energy) == (True, None, 9)
+    child, deadline = int((tmp_path / "child").read_text()), time.monotonic() + 10
+    while any(
+        p.pid == child and p.info["status"] != "zombie" for p in psutil.process_iter(["status"])
+    ):
+        assert time.monotonic() < deadline
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("echo 110; echo no licence >&2; exit 3", "exit status 3: no licence"),
+        ("echo 110; echo Done.", "line 2 of what .* printed: expected 3 numbers"),
+        ("echo 11", "has 2 values|has 2 bits"),
+        ("echo time -1", "number of seconds"),
+    ],
+)
+def test_a_fault_is_named(program, body, cause):
+    with pytest.raises(InputError, match=cause):
+        solved(program(body))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("./absent {file}", "not a program"),
+        ("cat", "write {file}"),
+        ("cat {file} {sed}", "{sed} is not one of"),
+        ("cat < {file}", "no shell"),
+        ("cat '{file}", "No closing quotation"),
+    ],
+)
+def test_a_bad_command_is_refused_before_any_cell_runs(text, cause):
+    with pytest.raises(InputError, match=cause):
+        annealbench.solve(MODEL, {"name": "command", "command": text})
+
+
+def test_the_program_and_its_script_are_part_of_the_key(program, tmp_path):
+    def revision(body, script):
+        (tmp_path / "script").write_text(script)
+        return Configured.of("command", program(body, f"{tmp_path}/script {{file}}")).revision
+
+    first = revision("echo 110", "a")
+    assert len({first, revision("echo 100", "a"), revision("echo 110", "b")}) == 3
+    assert revision("echo 110", "a") == first
