@@ -20,6 +20,8 @@ _SPREAD = 0.3
 """…give or take this much in ln(beta)."""
 _EMPHASIS = 0.85
 """Below 1, so that a few variables on a scale of their own still get their share of sweeps."""
+_RARE = 0.2
+"""A value is rare if local minima give it to a smaller share of the variables than this."""
 MOST_STEPS = 2**20
 """A longer schedule stays at each step for several sweeps, and so takes no time to lay out."""
 
@@ -76,9 +78,9 @@ class Freezing:
 def _flips_from_local_minima(model: Model) -> tuple[np.ndarray, np.ndarray]:
     """What each uphill flip costs, and how much it counts.
 
-    Where few variables are 1, as under penalties, the way to another minimum begins by clearing
-    one of them. The many 0s that are dear to set would only make the schedule too hot. So the
-    rarer value gets as large a share of the say as the commoner one has of the variables.
+    Where very few variables are 1, as under penalties, the way to another minimum begins by
+    clearing one of them. The many 0s that are dear to set would only make the schedule too hot,
+    so the flips of a rare value count for more.
     """
     if model.size:
         source = np.random.default_rng(0)
@@ -90,9 +92,9 @@ def _flips_from_local_minima(model: Model) -> tuple[np.ndarray, np.ndarray]:
             (model.couplings, model.neighbours, model.starts[:-1]), (model.size, model.size)
         )
         costs = block.moves * (model.linear[:, None] + couplings @ ones)
-        share = (ones.sum() + 1) / (ones.size + 2)
+        shares = np.where(ones, ones.mean(), 1 - ones.mean())
         if (uphill := costs > model.noise).any():
-            return costs[uphill], np.where(ones[uphill], 1 - share, share) ** 2
+            return costs[uphill], np.maximum(_RARE / shares[uphill], 1) ** 3
     return np.array([model.reach]), np.ones(1)
 
 

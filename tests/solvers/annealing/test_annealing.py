@@ -9,6 +9,8 @@ from spin_models import every_energy, random_model, success_rate
 
 from annealbench.formulations import InputError
 from annealbench.solvers import AnnealingSampler, TemperingSampler
+from annealbench.solvers.annealing.schedules import Freezing
+from annealbench.solvers.kernels.model import Model
 
 sample = AnnealingSampler().sample
 LATTICE = nx.convert_node_labels_to_integers(nx.grid_2d_graph(8, 12))
@@ -98,3 +100,10 @@ def test_an_interrupt_keeps_the_reads_so_far():
 def test_a_contradictory_schedule_is_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         sample(random_model(3), **options)
+
+
+def test_temperatures_suit_the_few_ones_of_an_independent_set():
+    """Giving up a node costs 1, which freezes near a beta of 7.5. Most flips cost far more."""
+    graph = nx.gnp_random_graph(300, 0.3, seed=0)
+    bqm = dimod.BQM(dict.fromkeys(graph, -1), dict.fromkeys(graph.edges, 1), 0, "BINARY")
+    assert 5 < np.median(Freezing(Model(bqm)).betas(100)) < 9
