@@ -37,6 +37,10 @@ class Clock:
         self.timed_out |= late
         return late
 
+    def spare(self, share: float) -> float:
+        """Seconds for optional work: this share of the limit, or less if the end is near."""
+        return min(share * self._limit, (self.deadline() - time.perf_counter()) / 3)
+
     def _left(self) -> float:
         return max(self.deadline() - time.perf_counter(), min(self._limit, LAST_CHANCE_S))
 

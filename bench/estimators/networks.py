@@ -16,11 +16,15 @@ from ...tasks.networks.inputs import Quantiser
 from ...tasks.networks.task import NetworkTask
 from ...tasks.qnn import QNN
 from ...tasks.qnn.scale import output_scale
+from ..direct import solve
 from ..plan.plugins import create
+from ..store.columns import Row
 from .clock import Clock
 
-MAX_ANNEALED = 200
-"""QUBO variables. On larger networks, annealing trains worse than a search of the weights."""
+SECOND_SHARE = 1 / 60
+"""Of the time limit, for the second solver of `auto`, and as much again to build its model."""
+SECONDS_PER_VARIABLE, SECONDS_PER_COUPLER = 2e-4, 2e-6
+"""Roughly what building and analysing a model takes, by the size of its QUBO."""
 SCALE_SHARE = 1 / 3
 """Of the time limit, at most, for choosing the output scale."""
 
@@ -45,6 +49,16 @@ class _QNNOnArrays(_OnArrays, QNN):
     pass
 
 
+def _improved(task: NetworkTask, row: Row, clock: Clock, seed: int) -> Row | None:
+    """The row of `constrained_sa`, if there is time for it and it beats this one."""
+    loss, size, seconds = task.training_loss, task.size(), clock.spare(SECOND_SHARE)
+    building = size.variables * SECONDS_PER_VARIABLE + size.couplers * SECONDS_PER_COUPLER
+    if row["objective"] <= loss.floor() / loss.unit or not size.fits or building > seconds:
+        return None
+    second = solve(task, "constrained_sa", seed=seed, time_limit=seconds)
+    return second if second["feasible"] and second["objective"] < row["objective"] else None
+
+
 class _NetworkClassifier(ClassifierMixin, BaseEstimator):
     _task: ClassVar[type[NetworkTask]]
     hidden_layer_sizes: Any
@@ -66,18 +80,20 @@ class _NetworkClassifier(ClassifierMixin, BaseEstimator):
             )
 
         task = self._task_for(X, labels)
-        self.solver_ = self.solver
-        if isinstance(self.solver, str) and self.solver == "auto":
-            anneal = self.formulation or task.size().variables <= MAX_ANNEALED
-            self.solver_ = "sa" if anneal else "baseline"
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         if isinstance(task, QNN) and (task.scale, task.loss) == ("auto", "mse"):
             scale = output_scale(task.network, task.patterns, clock.deadline(SCALE_SHARE))
             task = task.model_copy(update={"scale": scale})
             clock.check(SCALE_SHARE)
+        self.solver_ = self.solver
+        auto = isinstance(self.solver, str) and self.solver == "auto"
+        if auto:
+            self.solver_ = "sa" if self.formulation else "baseline"
         row = clock.solve(task, self.solver_, self.formulation, seed)
         if clock.unanswered:
             self.solver_ = "baseline"
+        elif auto and not self.formulation and (better := _improved(task, row, clock, seed)):
+            self.solver_, row = better["solver"], better
         if not row["solution"]:
             raise RuntimeError(f"the solver returned no network: {row['status']}")
 
@@ -128,9 +144,9 @@ class BNNClassifier(_NetworkClassifier):
         hidden_layer_sizes: The width of each hidden layer.
         encoding: `auto`, `compact` or `textbook`.
         solver: A solver's name, a mapping with its `name` and parameters, or a dimod sampler.
-            `auto` is `sa` for a QUBO of up to 200 variables, and beyond that `baseline`, a
-            classical search of the weights.
-        formulation: By default the solver's first choice.
+            `auto` runs `baseline`, a classical search on the weights, and then `constrained_sa` if
+            its model is quick to build. It keeps the better network.
+        formulation: By default the solver's first choice. If it is given, `auto` means `sa`.
         time_limit: Seconds for the whole fit.
 
     Attributes:

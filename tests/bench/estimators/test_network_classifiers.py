@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from annealbench import BNNClassifier, QNNClassifier
+from annealbench.tasks.bnn import BNN
 from annealbench.tasks.datasets import planar
 
 
@@ -31,7 +32,19 @@ def test_the_attributes_are_the_network():
     model = QNNClassifier((2,), "abs", random_state=0).fit(X, y)
     hidden = np.abs(X @ model.coefs_[0] + model.intercepts_[0])
     assert ((hidden @ model.coefs_[1] + model.intercepts_[1] >= 0)[:, 0] == y).all()
-    assert model.solver_ == "sa"
+    assert model.solver_ == "baseline"
+
+
+@pytest.mark.parametrize(
+    ("time_limit", "winner"), [(60, "constrained_sa"), (0.1, "baseline")], ids=["time", "no time"]
+)
+def test_auto_keeps_the_better_of_its_two_solvers(monkeypatch, time_limit, winner):
+    X = np.random.default_rng(0).choice([0.0, 5.0], (60, 3))
+    y = X.sum(axis=1) < 6
+    monkeypatch.setattr(BNN, "solve_classically", lambda self, seed: np.ones((1, 12), int))
+    model = BNNClassifier(time_limit=time_limit, random_state=0).fit(X, y)
+    assert model.solver_ == winner
+    assert model.loss_ == (model.predict(X) != y).sum() == (60 if winner == "baseline" else 0)
 
 
 def test_several_classes():
