@@ -65,6 +65,8 @@ class Knapsack(Task):
 
 
 class Misjudged(Knapsack):
+    least: int = 1  # with limits on both sides, reads are not repaired
+
     def score(self, answers):
         return Scores(answers.sum(axis=1))
 

@@ -120,4 +120,5 @@ def test_solve_takes_a_task_a_model_or_a_sampler():
     assert (best["status"], best["objective"]) == ("optimal", 9)
     assert best["solution"] == {"a": 0, "b": 1, "c": 1}
     assert ab.solve(Knapsack().model, "neal")["objective"] == -9
-    assert ab.solve(Knapsack().model, AllOnes())["status"] == "no_solution"
+    assert ab.solve(Knapsack().model, AllOnes())["objective"] == -6  # repaired
+    assert ab.solve(Knapsack(least=1).model, AllOnes())["status"] == "no_solution"
