@@ -72,11 +72,33 @@ def by_dimod(data):
 def proofs():
     for name, task, formulation in [
         ("7-3-1 on all of Adult", BNN(features=7, samples="all"), "native"),
+        ("7-5-1 on all of Adult", BNN(features=7, samples="all", hidden=5), "native"),
         ("the textbook QUBO of 50 rows", BNN(encoding="textbook", samples=50), "qubo"),
     ]:
         row = solve(task, "exact", formulation)
         found = f"{row['objective']:,.0f} errors, {row['status']}"
         yield f"`exact` on {name}", f"{row['cpu_s']:.3f} s ({found})"
+
+
+def searches():
+    adult = partial(BNN, features=7, samples="all")
+    images = partial(QNN, dataset="mnist", activation="sign", samples="all")
+    for name, task, limit in [
+        ("7-3-1 on all of Adult", adult(), 0.05),
+        ("7-5-1 on all of Adult", adult(hidden=5), 0.05),
+        ("sign 8-2-1 on all training images", images(grid=(4, 2)), 1),
+    ]:
+        rows = [solve(task, "baseline", seed=seed, time_limit=limit) for seed in range(10)]
+        best = min(row["objective"] for row in rows)
+        hits = [row for row in rows if row["objective"] == best]
+        share = sum(row["best_reads"] for row in hits) / sum(row["reads"] for row in rows)
+        yield (
+            f"`baseline` on {name}, limit {limit:g} s",
+            (
+                f"{np.median([row['cpu_s'] for row in rows]):.3f} s ({task.objective_name} "
+                f"{best:,g} with {len(hits)} of 10 seeds, in {share:.0%} of reads)"
+            ),
+        )
 
 
 def mean(rows, column):
@@ -104,18 +126,17 @@ def digits():
     for grid, images, hidden in [*thesis, ((4, 2), "all", 1)]:
         given = {"grid": grid, "samples": images, "hidden": hidden, "instances": 20}
         tasks = QNN(dataset="mnist", activation="sign", **given).expand()
-        exact, annealed = ([solve(task, solver) for task in tasks] for solver in ("exact", "sa"))
+        rows = {name: [solve(task, name) for task in tasks] for name in ("exact", "baseline", "sa")}
+        accuracies = [f"`{name}` {mean(rows[name], 'test_accuracy')}" for name in rows]
+        logistic = f"logistic regression {mean(rows['exact'], 'logistic_accuracy')}"
         yield (
             f"MNIST test accuracy, {np.prod(grid)}-{hidden}-1 on {images} images",
-            (
-                f"`exact` {mean(exact, 'test_accuracy')}, `sa` {mean(annealed, 'test_accuracy')}, "
-                f"logistic regression {mean(exact, 'logistic_accuracy')}"
-            ),
+            ", ".join([*accuracies, logistic]),
         )
 
 
 def main():
-    print_table(["Measure", "Result"], [*builds(), *proofs(), *quadrants(), *digits()])
+    print_table(["Measure", "Result"], [*builds(), *proofs(), *searches(), *quadrants(), *digits()])
 
 
 if __name__ == "__main__":

@@ -68,11 +68,11 @@ class NetworkTask(Task):
     """Their IDX labels."""
 
     @model_validator(mode="after")
-    def _every_parameter_has_a_bearing(self) -> Self:
+    def _every_parameter_applies(self) -> Self:
         for name in self.changed(*APPLIES_TO):
             if self.source not in APPLIES_TO[name]:
                 where = "a CSV file" if self.path else f"dataset={self.dataset}"
-                raise ValueError(f"{name} has no bearing on {where}")
+                raise ValueError(f"{name} does not apply to {where}")
         if (self.image_file is None) != (self.label_file is None):
             raise ValueError("give both image_file and label_file")
         if len(set(self.digits)) < len(self.digits):

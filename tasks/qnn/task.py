@@ -51,11 +51,13 @@ class QNN(NetworkTask):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.weight_range[0] >= self.weight_range[1] or self.bias_range[0] > self.bias_range[1]:
-            raise ValueError("a range is [least, greatest], and weights need two values or more")
+            raise ValueError(
+                "write a range as [least, greatest]; weight_range must hold at least two values"
+            )
         if self.encoding == "dictionary" and len(self.widths) > 1:
             raise ValueError("the dictionary encoding takes one hidden layer only")
         if self.loss == "zero_one" and self.scale != "auto":
-            raise ValueError("scale has no bearing on the loss zero_one")
+            raise ValueError("scale applies only to loss=mse, not to loss=zero_one")
         return self
 
     @property

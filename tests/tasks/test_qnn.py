@@ -158,8 +158,8 @@ def test_a_network_too_large_is_refused(parameters, message):
     [
         ({"hidden": (2, 2), "encoding": "dictionary"}, "one hidden layer"),
         ({"weight_range": (1, -1)}, "least, greatest"),
-        ({"grid": (4, 2)}, "grid has no bearing on dataset=4"),
-        ({"loss": "zero_one", "scale": 2}, "no bearing"),
+        ({"grid": (4, 2)}, "grid does not apply to dataset=4"),
+        ({"loss": "zero_one", "scale": 2}, "only to loss=mse"),
     ],
 )
 def test_contradictory_parameters_are_refused(parameters, message):
