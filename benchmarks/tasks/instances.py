@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import dimod
+import highspy
 import networkx as nx
 import numpy as np
 from dimod.serialization import coo
@@ -15,6 +16,7 @@ from measuring import DATA, print_table, timed, timed_python
 from annealbench.bench.cli.solve_file import SolveRequest, solve_file
 from annealbench.tasks.file import File
 from annealbench.tasks.maxcut import MaxCut
+from annealbench.tasks.readers import read
 
 GSET = "G1", "G11", "G14", "G22", "G43", "G55"
 
@@ -44,6 +46,14 @@ def reading():
             lambda: coo.loads(edges, vartype="BINARY"),
         )
 
+        (folder / "g.ising").write_text(edges)
+        yield compare(
+            "Ising, 500,000 couplings",
+            File(path=folder / "g.ising"),
+            "`dimod.serialization.coo`",
+            lambda: coo.loads(edges, vartype="SPIN"),
+        )
+
         np.savetxt(folder / "q.csv", np.random.default_rng(0).normal(size=(1000, 1000)), "%g", ",")
         yield compare(
             "CSV, 1000 × 1000",
@@ -52,20 +62,74 @@ def reading():
             lambda: dimod.BQM(np.loadtxt(folder / "q.csv", delimiter=","), "BINARY"),
         )
 
-        cqm = dimod.generators.random_multi_knapsack(2000, 25, seed=0)
-        (folder / "k.lp").write_text(dimod.lp.dumps(cqm))
-        yield compare(
-            "LP, 150,000 terms",
-            File(path=folder / "k.lp"),
-            "`dimod.lp.load`",
-            lambda: dimod.lp.load(str(folder / "k.lp")),
-        )
     yield compare(
         "A seed: 3-regular, 100,000 nodes",
         MaxCut(size=100_000, weights="pm1"),
         "`networkx`, `dimod.generators.ran_r`",
         lambda: dimod.generators.ran_r(1, nx.random_regular_graph(3, 100_000, seed=0), seed=0),
     )
+
+
+def dense_rows(scale):
+    return dimod.generators.random_multi_knapsack(500 * scale, 25, seed=0)
+
+
+def short_rows(scale):
+    rng, cqm, size = np.random.default_rng(0), dimod.CQM(), 5000 * scale
+    names = [f"x{k}" for k in range(size)]
+    cqm.add_variables("INTEGER", names, upper_bound=9)
+    cqm.set_objective(zip(names, rng.integers(1, 99, size).tolist(), strict=True))
+    for row in range(size):
+        terms = [(names[k], rng.integers(1, 99)) for k in rng.choice(size, 5, replace=False)]
+        cqm.add_constraint_from_iterable(terms, ">=", 1, f"c{row}")
+    return cqm
+
+
+def products(scale):
+    names = [f"x{k}" for k in range(500 * scale)]
+    bqm = dimod.generators.gnm_random_bqm(names, 25_000 * scale, "BINARY", random_state=0)
+    return dimod.CQM.from_bqm(bqm)
+
+
+def by_highs(path):
+    highs = highspy.Highs()
+    highs.silent()
+    highs.readModel(str(path))
+    return highs
+
+
+def fastest(function, path):
+    def once():
+        path.touch()  # or the last reading would be reused
+        return timed(function, path)[0]
+
+    return min(once() for _ in range(3))
+
+
+def programmes():
+    """HiGHS reads into arrays, and dimod into a dimod model. Each is compared with the like."""
+
+    def beside(ours, peer, path):
+        ours, theirs = fastest(ours, path), fastest(peer, path)
+        return f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.2f}×"
+
+    def to_model(path):
+        return File(path=path).build()
+
+    with tempfile.TemporaryDirectory() as folder:
+        lp, mps = Path(folder, "model.lp"), Path(folder, "model.mps")
+        for make in (dense_rows, short_rows, products):
+            for scale in (1, 10):
+                lp.write_text(dimod.lp.dumps(make(scale)))
+                by_highs(lp).writeModel(str(mps))
+                for path in (lp, mps):
+                    name = f"{path.suffix[1:].upper()}, {make.__name__.replace('_', ' ')}"
+                    if path == lp:
+                        model = beside(to_model, lambda path: dimod.lp.load(str(path)), path)
+                    else:  # dimod reads no MPS
+                        model = f"{fastest(to_model, path):.3f}", "", ""
+                    size = f"{path.stat().st_size / 1e6:.1f}"
+                    yield (name, size, *beside(read, by_highs, path), *model)
 
 
 def command(*arguments):
@@ -104,6 +168,8 @@ def whole_command():
 
 def main():
     print_table(["To a model, from", "CPU s", "Peer", "Peer's CPU s", "Ratio"], reading())
+    header = ["File", "MB", "To arrays, CPU s", "HiGHS", "Ratio", "To a model", "dimod", "Ratio"]
+    print_table(header, programmes())
     if not DATA.is_dir():
         print("The other tables need the public data at ../shared/data.")
         return

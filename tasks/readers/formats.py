@@ -122,22 +122,22 @@ def guessing(name: str, path: Path, opening: Opening | None = None) -> Iterator[
     try:
         yield
     except InputError as error:
-        advice = _advice(opening or Opening.of(head(path)), name)
+        others = _could_fit(opening or Opening.of(head(path)), name)
         guess = f"The format was guessed to be {name} ({ALL_FORMATS[name].meaning})."
-        raise InputError(f"{error}\n{guess} {advice}") from None
+        raise InputError(f"{error}\n{guess} {others}".rstrip()) from None
 
 
 def _fitting(opening: Opening) -> list[str]:
     return [name for name, format in ALL_FORMATS.items() if format.fits(opening)]
 
 
-def _advice(opening: Opening, tried: str | None = None) -> str:
+def _could_fit(opening: Opening, tried: str | None = None) -> str:
     names = _fitting(opening)
     for widths, alike in ALIKE.items():
         names += alike if opening.starts_with_numbers(*widths) else ()
     others = [name for name in dict.fromkeys(names) if name != tried]
     if not others:
-        return f"Give --format (task.format in a run) to choose among: {', '.join(ALL_FORMATS)}."
+        return ""
     listed = "".join(f"\n  {name:<9} {ALL_FORMATS[name].meaning}" for name in others)
     return f"Give --format (task.format in a run) if it is one of these, which could fit:{listed}"
 
@@ -151,7 +151,8 @@ def _read(path: Path, name: str | None) -> Contents:
     if name is None and not opening.starts_with_numbers(2):
         source.text()  # refuses what is not text
         cause = "neither its name nor its first lines tell its format"
-        raise source.error(f"{cause}. {_advice(opening)}")
+        every = f"Give --format (task.format in a run): {', '.join(ALL_FORMATS)}"
+        raise source.error(f"{cause}. {_could_fit(opening) or every}")
     with guessing(name or "rudy", path, opening):
         if name in TASK_FORMATS:
             raise source.error(f"for such a file, use the task {TASK_FORMATS[name].task}")

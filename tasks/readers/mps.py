@@ -1,7 +1,8 @@
 """The MPS format, free or fixed, through HiGHS.
 
-HiGHS reads `1,5` as 1 and passes over entries that it cannot place, so the numbers are checked
-first and its warnings are refusals. It has no quadratic constraints, which are read here.
+HiGHS reads `1,5` as 1, minimises when it does not know the word for the sense, and passes over
+entries that it cannot place. So the numbers are checked first, the sense is read here, and its
+warnings are refusals. Quadratic constraints, which it lacks, are read here too.
 """
 
 import re
@@ -9,43 +10,35 @@ import tempfile
 from codecs import BOM_UTF8
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from ..shared.files import Source
+from .lp import SENSE
 from .programme import ABSENT, Domains, Programme, TermTable
 from .source import Instance
 
 HEADING = re.compile(
-    rb"\n(?=[A-Za-z])(NAME\b.*|(?:OBJSENSE|OBJNAME|QCMATRIX|QSECTION)[ \t]+\S+|[A-Z]+)[ \t]*(?=\n)",
-    re.IGNORECASE,
+    rb"\n(?=[A-Za-z])(NAME\b.*|(?:OBJSENSE|OBJNAME|QCMATRIX|QSECTION) +\S+|(?!MAX|MIN)[A-Z]+) *$",
+    re.IGNORECASE | re.MULTILINE,
 )
-_NUMBER = rb"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:[eEdD][-+]?+\d++)?+|(?i:inf(?:inity)?))"
-_NAME = rb"[^ \t\n]++[ \t]++"
-_PAIRS = rb"%s%s(?:[ \t]++%s%s)?+" % (_NAME, _NUMBER, _NAME, _NUMBER)
-_FIXED = rb" .{23} *+%s(?: ++(?<=.{39}).{1,10} ++%s)?+" % (_NUMBER, _NUMBER)
-
-
-def _lines(free: bytes) -> re.Pattern[bytes]:
-    """Matches up to the first line that is not a record, a comment or blank."""
-    return re.compile(rb"(?:[ \t]*+(?:%s)[ \t]*+\n|\*.*+\n|[ \t]*+\n|%s *+\n)*+" % (free, _FIXED))
-
-
-_SIDES = _lines(rb"(?:%s)?%s" % (_NAME, _PAIRS))
-_ENTRIES = _lines(rb"%s(?:%s|'MARKER'[ \t]++'INT(?:ORG|END)')" % (_NAME, _PAIRS))
-_BOUNDS = _lines(rb"(?:%s){2,3}%s|(?:FR|MI|PL|BV)[ \t].*+" % (_NAME, _NUMBER))
+_NUMBER = rb"(?:[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eEdD][-+]?+\d++)?+|[-+]?+(?i:inf(?:inity)?))"
+_NAME = rb"[!-\xff]++ ++"
+_PAIRS = rb"%s%s *+(?:\n|(?<= )%s%s *+\n)" % (_NAME, _NUMBER, _NAME, _NUMBER)
+_FIXED = rb" .{23} *+%s(?: ++(?<=.{39}).{1,10} ++%s)?+ *+\n" % (_NUMBER, _NUMBER)
+_ENTRY = rb"%s(?:%s|'MARKER' ++'INT(?:ORG|END)' *+\n)" % (_NAME, _PAIRS)
+_SIDE = rb"(?:%s)?%s" % (_NAME, _PAIRS)
 RECORDS = {
-    **dict.fromkeys(["NAME", "OBJSENSE", "MAX", "MIN", "MAXIMIZE", "MINIMIZE", "ROWS"], None),
-    **dict.fromkeys(["COLUMNS", "QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX"], _ENTRIES),
-    "RHS": _SIDES,
-    "RANGES": _SIDES,
-    "BOUNDS": _BOUNDS,
-    "ENDATA": None,
+    **dict.fromkeys(["NAME", "OBJSENSE", "ENDATA"], rb".*+\n"),
+    **dict.fromkeys(["COLUMNS", "QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX"], _ENTRY),
+    **dict.fromkeys(["RHS", "RANGES"], _SIDE),
+    "ROWS": rb"[NLGE] .*+\n",
+    "BOUNDS": rb"(?:%s){2,3}%s *+\n|(?:FR|MI|PL|BV) .*+\n" % (_NAME, _NUMBER),
 }
-"""The sections, and the lines of those that hold numbers."""
-LOSS = re.compile(r"ERROR|WARNING.*(?:ignor|duplicate|same name)", re.IGNORECASE)
-PULP_MAXIMISES = re.compile(rb"\n\*SENSE:Max", re.IGNORECASE)
+"""The sections, and a line of each in the free format."""
+READ_HERE = "OBJSENSE", "QCMATRIX"
+LOSS = re.compile(r"^ERROR|^WARNING.*(?i:ignor|duplicate|same name)", re.MULTILINE)
 
 
 class Section(NamedTuple):
@@ -62,10 +55,12 @@ def read_mps(source: Source) -> list[Instance]:
     text = source.content.removeprefix(BOM_UTF8)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    text = b"\n%s\n" % text
+    text = b"\n%s\n" % text.replace(b"\t", b" ")
     sections = _sections(source, text)
     products = [section for section in sections if section.heading[0] == "QCMATRIX"]
-    model = _load(source, [text[s.start : s.end] for s in sections if s not in products])
+    model = _load(
+        source, [text[s.start : s.end] for s in sections if s.heading[0] not in READ_HERE]
+    )
     lp, hessian, matrix = model.lp_, model.hessian_, model.lp_.a_matrix_
     try:
         names = lp.col_names_
@@ -73,6 +68,7 @@ def read_mps(source: Source) -> list[Instance]:
         raise source.error("a name is not UTF-8 text. Save the file as UTF-8") from None
 
     size = len(names)
+    _check_declared(source, text, sections, names[-1:])
     kinds = np.fromiter(map(int, lp.integrality_ or [0] * size), int)
     for v in np.flatnonzero(kinds > int(highspy.HighsVarType.kInteger)).tolist():
         raise source.error(f"variable {names[v]} is semi-continuous, which is not supported")
@@ -92,12 +88,30 @@ def read_mps(source: Source) -> list[Instance]:
         np.array(lp.row_lower_),
         np.array(lp.row_upper_),
     )
-    maximise = lp.sense_ == highspy.ObjSense.kMaximize
-    stated = any(section.heading[0] == "OBJSENSE" for section in sections)
-    if not stated and PULP_MAXIMISES.match(text):
+    return [Instance(programme, _sense(source, text, sections))]
+
+
+def _sense(source: Source, text: bytes, sections: list[Section]) -> Literal["min", "max"]:
+    for heading, _, body, end in (s for s in sections if s.heading[0] == "OBJSENSE"):
+        below = re.sub(rb"\n\*.*", b"", text[body:end]).decode(errors="replace").split()
+        if not re.fullmatch(SENSE, word := " ".join(heading[1:] + below).lower()):
+            raise source.error(f"OBJSENSE is MIN or MAX, not {word[:30]!r}", _line(text, body))
+        return "max" if word.startswith("max") else "min"
+    if text.startswith(b"\n*SENSE:Max"):
         source.notes.append("is maximised, as the comment that PuLP wrote on its first line says")
-        maximise = True
-    return [Instance(programme, "max" if maximise else "min")]
+        return "max"
+    return "min"
+
+
+def _check_declared(source: Source, text: bytes, sections: list[Section], last: list[str]) -> None:
+    """HiGHS appends a variable for a misspelt name under BOUNDS, so only the last needs a look."""
+    for name in last:
+        word = b"%s " % name.encode()
+        columns = (s for s in sections if s.heading[0] == "COLUMNS")
+        if all(
+            max(text.rfind(gap + word, s.body, s.end) for gap in (b" ", b"\n")) < 0 for s in columns
+        ):
+            raise source.error(f"variable {name} is not listed under COLUMNS; is it misspelt?")
 
 
 def _sections(source: Source, text: bytes) -> list[Section]:
@@ -110,12 +124,12 @@ def _sections(source: Source, text: bytes) -> list[Section]:
         sections.append(Section([kind.upper(), *rest], start, heading.end(), end))
         if kind.upper() not in RECORDS:
             raise source.error(f"a section {kind!r} is not supported", _line(text, start + 1))
-        if records := RECORDS[kind.upper()]:
-            sound = records.match(text, heading.end(), end + 1)
-            if sound and sound.end() <= end and (at := sound.end()) < len(text):
-                found = text[at : text.index(b"\n", at)].decode(errors="replace").strip()
-                cause = f"expected the names and numbers of {kind}, but found {found[:60]!r}"
-                raise source.error(cause, _line(text, at))
+        records = re.compile(rb"(?: *+(?:%s)|\*.*+\n| *+\n|%s)*+" % (RECORDS[kind.upper()], _FIXED))
+        sound = records.match(text, heading.end(), end + 1)
+        if sound and (at := sound.end()) < min(end + 1, len(text)):
+            found = text[at : text.index(b"\n", at)].decode(errors="replace").strip()
+            cause = f"expected the names and numbers of {kind}, but found {found[:60]!r}"
+            raise source.error(cause, _line(text, at))
     if not sections or sections[-1].heading != ["ENDATA"]:
         cause = "the file does not finish with ENDATA; is it cut short?"
         raise source.error(cause, _line(text, len(text.rstrip())))
@@ -137,9 +151,9 @@ def _load(source: Source, parts: list[bytes]) -> Any:
         status = highs.readModel(str(path))
         highs.setOptionValue("log_file", "")
         said = log.read_text(errors="replace").replace(str(path), source.path.name)
-    losses = [" ".join(line.split()[1:]) for line in said.splitlines() if LOSS.match(line)]
-    if losses or status == highspy.HighsStatus.kError:
-        raise source.error(f"HiGHS cannot read all of it: {'; '.join(losses[:3])}")
+    if LOSS.search(said) or status == highspy.HighsStatus.kError:
+        causes = re.findall(r"^(?:ERROR|WARNING): *(.*)", said, re.MULTILINE)
+        raise source.error(f"HiGHS cannot read all of it: {'; '.join(causes[:3])}")
     return highs.getModel()
 
 

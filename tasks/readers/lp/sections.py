@@ -16,7 +16,7 @@ SPACING_WRITER = re.compile(
 )
 SENSE = r"m(?:in|ax)(?:imi[sz]e|imum)?"
 KEYWORD = re.compile(
-    r"\n(?P<indent>[^\S\n]*+)(?=[bceglmnipsu])(?P<words>"
+    r"\n(?P<indent>[^\S\n]*+)(?=[begilmpsu][a-z.])(?P<words>"
     rf"(?P<unsupported>semi(?:s|-?continuous)?|sos[12]?|pwlobj|{SENSE}[ \t]+multi-objectives"
     r"|gen(?:eral[ \t]+constr(?:aint)?s?|cons)|scenario)"
     rf"|(?P<objective>{SENSE})"

@@ -1,0 +1,116 @@
+"""MPS files, against their formulas."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from annealbench.formulations import InputError
+from annealbench.tasks.file import File
+
+MPS = """\
+* a comment
+NAME shop
+OBJSENSE
+    MAX
+ROWS
+ N profit
+ L room
+ E pair
+COLUMNS
+ m 'MARKER' 'INTORG'
+ x profit 2.5 room 1
+ x pair 1
+ y profit -3 room 2
+ m 'MARKER' 'INTEND'
+RHS
+ r profit -7 room 4
+ r pair 1
+RANGES
+ r room 3 pair 20
+BOUNDS
+ UP b x 3
+ LO b y -1
+ UP b y 2
+QUADOBJ
+ x x 4
+ x y -1
+QCMATRIX pair
+ x y 0.5
+ y x 0.5
+ENDATA
+"""
+FIXED = """\
+NAME          FIXED
+ROWS
+ N  the cost
+ G  my need
+COLUMNS
+    lot a     the cost  2              my need   1
+    lot b     the cost  3              my need   1
+RHS
+    r         my need   1.5
+ENDATA
+"""
+
+
+def saved(folder, text):
+    (folder / "model.mps").write_bytes(text.encode())
+    return File(path=folder / "model.mps")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MPS,
+        "\ufeff" + MPS.replace("\n", "\r\n\r\n").replace(" ", "\t"),
+        MPS.replace("OBJSENSE\n   ", "OBJSENSE").rstrip(),
+        MPS.replace("OBJSENSE\n    MAX", "OBJSENSE MAXIMIZE"),
+        MPS.replace("OBJSENSE\n    MAX\n", "").replace("* a comment", "*SENSE:Maximize"),
+        MPS.replace("QUADOBJ", "QMATRIX").replace(" x y -1\n", " x y -1\n y x -1\n"),
+        MPS.replace("2.5", "25D-1"),
+    ],
+    ids=["plain", "windows", "one line", "long word", "pulp", "qmatrix", "fortran"],
+)
+def test_every_part_has_its_meaning(tmp_path, text):
+    task = saved(tmp_path, text)
+    states = np.array(list(itertools.product(range(-1, 5), range(-2, 4))))
+    x, y = states.T
+    objective, feasible = task.score(states)
+    assert task.sense == "max"
+    assert objective == pytest.approx(7 + 2.5 * x - 3 * y + 2 * x * x - x * y)
+    boxed = (x >= 0) & (x <= 3) & (y >= -1) & (y <= 2)
+    assert list(feasible) == list(boxed & (x + 2 * y >= 1) & (x + 2 * y <= 4) & (x + x * y >= 1))
+    assert not task.score(np.array([[1.5, 0]])).feasible.any()
+
+
+def test_fixed_columns_may_have_spaces_in_names(tmp_path):
+    task = saved(tmp_path, FIXED)
+    assert task.stated.problem.names == ["lot a", "lot b"]
+    objective, feasible = task.score(np.array([[1, 0.5], [1, 0]]))
+    assert (list(objective), list(feasible)) == ([3.5, 2], [True, False])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("2.5", "2,5", "line 11: expected"),
+        ("2.5", "nan", "line 11: expected"),
+        ("b x 3", "b x three", "line 21: expected"),
+        ("x pair 1", "x pear 1", "pear"),
+        ("r pair 1", "r pear 1", "pear"),
+        ("x pair 1", "x room 1", "duplicate"),
+        ("UP b x", "UP b z", "z is not listed"),
+        ("x x 4", "x z 4", "z"),
+        ("y x 0.5", "y z 0.5", "line 27: QCMATRIX"),
+        ("UP b x", "SC b x", "semi-continuous"),
+        ("QUADOBJ", "SOS", "line 24: a section 'SOS'"),
+        ("    MAX", "    most", "OBJSENSE"),
+        ("y profit -3 room 2", "y profit -3 room 1e-14", "ignored"),
+        ("ENDATA", "", "cut short"),
+    ],
+)
+def test_nothing_is_passed_over(tmp_path, old, new, cause):
+    with pytest.raises(InputError) as raised:
+        saved(tmp_path, MPS.replace(old, new)).expand()
+    assert cause in str(raised.value).partition("model.mps")[2]
