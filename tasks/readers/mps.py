@@ -38,7 +38,7 @@ RECORDS = {
 }
 """The sections, and a line of each in the free format."""
 READ_HERE = "OBJSENSE", "QCMATRIX"
-LOSS = re.compile(r"^ERROR|^WARNING.*(?i:ignor|duplicate|same name)", re.MULTILINE)
+LOSS = re.compile(r"^ERROR|^WARNING.*(?:ignored(?! \d)|same name)", re.MULTILINE)
 
 
 class Section(NamedTuple):

@@ -114,3 +114,8 @@ def test_nothing_is_passed_over(tmp_path, old, new, cause):
     with pytest.raises(InputError) as raised:
         saved(tmp_path, MPS.replace(old, new)).expand()
     assert cause in str(raised.value).partition("model.mps")[2]
+
+
+def test_an_integer_may_be_unbounded_as_pyomo_writes_it(tmp_path):
+    task = saved(tmp_path, MPS.replace("UP b x 3", "LI b x 0\n UI b x 10E20"))
+    assert task.stated.problem.domains.upper.tolist() == [np.inf, 2]
