@@ -1,7 +1,9 @@
 """A run from request to report, for the command line and for Python alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -16,9 +18,12 @@ from .execute.sweep import missing_cells, provenance, run_cells
 from .plan.cell import Cell, check_topologies
 from .plan.grid import Plan, plan
 from .plan.identity import digest
+from .plan.options import Options
 from .plan.overrides import Request, parse
+from .store.columns import Row
 from .store.folder import Store, is_store
 from .store.loading import load_results
+from .tuning.grid import TunedGrid
 
 
 class Unfinished(OSError):
@@ -39,46 +44,74 @@ def run(*overrides: str, config_dir: Path | str | None = None, **keys: Any) -> p
 
 
 def execute(request: Request, grid: Plan, arguments: Sequence[str]) -> pd.DataFrame:
-    cells, options = grid.cells, grid.options
+    options = grid.options
     if options.shards and grid.launcher == "basic":
         raise InputError("shards needs a launcher: add hydra/launcher=joblib or submitit_slurm")
-    stored = is_store(options.out)
-    todo = missing_cells(cells, Store(options.out), options.retry) if stored else cells
+    tuned = TunedGrid(grid)
+    todo = _to_do(tuned, options)
     check_topologies(todo)
-    terminal.print_notes(cell.task.plugin for cell in {c.task.identity: c for c in cells}.values())
-    workers = worker_count(todo, options)
-    counts = f"{count(len(cells), 'cell')}, {len(todo):,} to run"
+    terminal.print_notes({cell.task.identity: cell.task.plugin for cell in grid.cells}.values())
+    counts = f"{count(len(grid.cells), 'cell')}, {len(todo):,} to run"
     if options.dry_run:
-        worst = sum(cell.limits.time_limit + cell.solver.plugin.grace_s for cell in todo)
-        terminal.out.print(
-            f"{counts}. Worst case: {terminal.duration(worst)} of solving, or "
-            f"{terminal.duration(worst / workers)} on {workers} worker(s), plus set-up.",
-            soft_wrap=True,
-        )
-        budget.check_run(todo, options, options.out if stored else budget.scratch_store())
+        _dry_run(counts, todo, tuned, options)
         return pd.DataFrame([cell.columns() for cell in todo])
 
     terminal.log.print(counts)
     store = Store(options.out, create=True)
+    origin = provenance(arguments, options.title, todo)
+    if tuned.pending:
+        terminal.log.print(tuned.describe())
+        with _resumable():
+            tuned.tune(todo, store, origin, request)
+        if tuned.pending:
+            raise Unfinished(f"{count(len(tuned.pending), 'tuning')} did not finish")
+        todo = _to_do(tuned, options)
+    if options.tune:
+        tuned.print_notes()
     budget.check_run(todo, options, store.folder)
     if todo:
-        try:
-            _run_missing(todo, store, grid, request, arguments)
-        except (OSError, KeyboardInterrupt):
-            terminal.log.print("Stopped. Finished cells are safe, and the same command resumes.")
-            raise
+        with _resumable():
+            _run_missing(todo, store, grid, request, origin)
     rows = load_results(store.folder)
-    own = rows[rows["cell"].isin({cell.identity for cell in cells})].reset_index(drop=True)
+    identities = {cell.identity for cell in tuned.ready_cells()}
+    own = rows[rows["cell"].isin(identities)].reset_index(drop=True)
     terminal.print_summary(own)
     if options.report:
         terminal.out.print(f"Report: {_current_report(store, rows)}", soft_wrap=True)
     return own
 
 
-def _run_missing(
-    todo: list[Cell], store: Store, grid: Plan, request: Request, arguments: Sequence[str]
-) -> None:
-    origin = provenance(arguments, grid.options.title, todo)
+def _to_do(tuned: TunedGrid, options: Options) -> list[Cell]:
+    cells = tuned.ready_cells()
+    if is_store(options.out):
+        cells = missing_cells(cells, Store(options.out), options.retry)
+    return cells + tuned.waiting_cells()
+
+
+def _dry_run(counts: str, todo: list[Cell], tuned: TunedGrid, options: Options) -> None:
+    workers = worker_count(todo, options)
+    worst = sum(cell.limits.time_limit + cell.solver.plugin.grace_s for cell in todo)
+    terminal.out.print(
+        f"{counts}. Worst case: {terminal.duration(worst)} of solving, or "
+        f"{terminal.duration(worst / workers)} on {workers} worker(s), plus set-up.",
+        soft_wrap=True,
+    )
+    if options.tune:
+        terminal.out.print(tuned.describe(), soft_wrap=True)
+    with TemporaryDirectory(prefix="annealbench-") as empty:
+        budget.check_run(todo, options, options.out if is_store(options.out) else Path(empty))
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, KeyboardInterrupt):
+        terminal.log.print("Stopped. Finished cells are safe, and the same command resumes.")
+        raise
+
+
+def _run_missing(todo: list[Cell], store: Store, grid: Plan, request: Request, origin: Row) -> None:
     if grid.launcher == "basic":
         with terminal.progress(len(todo)) as advance:
             run_cells(todo, store, grid.options, origin, advance)
@@ -86,8 +119,7 @@ def _run_missing(
 
     from .execute.shards import run_shards
 
-    shards = min(grid.options.shards or worker_count(todo, grid.options), len(todo))
-    run_shards(todo, store, grid.options, origin, request, shards)
+    run_shards(todo, store, grid.options, origin, request)
     if left := missing_cells(todo, store, retry=False):
         raise Unfinished(f"{len(left):,} cells did not run")
 

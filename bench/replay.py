@@ -58,7 +58,8 @@ def cell_of(row: Mapping[str, Any] | pd.Series) -> Cell:
         memory_limit=f"{int(row['memory_limit'])}B",  # type: ignore[arg-type]
         threads=int(row["threads"]),
     )
-    return Cell(named("task"), named("solver"), formulation, limits, int(row["repeat"]))
+    tuning = text if isinstance(text := row.get("tuning"), str) else ""
+    return Cell(named("task"), named("solver"), formulation, limits, int(row["repeat"]), "", tuning)
 
 
 def replay_and_compare(folder: Path, key: str) -> bool:

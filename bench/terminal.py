@@ -31,12 +31,12 @@ LOG_EVERY_S = 15
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Callable[[dict], None]]:
+def progress(total: int, unit: str = "cells") -> Iterator[Callable[[dict], None]]:
     """A bar on a terminal, and a line now and then in a log file."""
     columns = *Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn()
     statuses, logged = Counter[str](), monotonic()
     with Progress(*columns, console=log, refresh_per_second=4, disable=not log.is_terminal) as bar:
-        cells = bar.add_task("cells", total=total)
+        cells = bar.add_task(unit, total=total)
 
         def advance(row: dict) -> None:
             nonlocal logged
@@ -44,7 +44,7 @@ def progress(total: int) -> Iterator[Callable[[dict], None]]:
             bar.advance(cells)
             if bar.disable and (monotonic() > logged + LOG_EVERY_S or statuses.total() == total):
                 tally = ", ".join(f"{count} {status}" for status, count in statuses.items())
-                log.print(f"{statuses.total()}/{total} cells: {tally}")
+                log.print(f"{statuses.total()}/{total} {unit}: {tally}")
                 logged = monotonic()
 
         yield advance

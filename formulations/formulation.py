@@ -1,8 +1,8 @@
 """The choice of form, and the options of the steps that lead to it."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, model_serializer, model_validator
 
 from ..common.settings import Settings
 
@@ -19,6 +19,8 @@ class Formulation(Settings):
 
     penalty: PositiveFloat | None = None
     """Weight of every constraint. By default, one that provably suffices."""
+    penalty_scale: PositiveFloat = 1.0
+    """Multiplies the default weights. Below 1, the ground state may break a constraint."""
     reduction: Literal["substitute", "hubo"] = "substitute"
     """Name the products in a constraint before squaring it, or square first and reduce the HUBO."""
 
@@ -34,10 +36,26 @@ class Formulation(Settings):
     chain_breaks: Literal["majority", "discard"] = "majority"
     """A discarded read counts as a failed one."""
 
+    @model_validator(mode="after")
+    def _one_way_to_weigh(self) -> Self:
+        if self.penalty and self.penalty_scale != 1:
+            raise ValueError("penalty_scale multiplies the default penalty: give it or penalty")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _as_stored(self, serialise: Any) -> dict[str, Any]:
+        """Older cells lack `penalty_scale`, and must keep their identities and labels."""
+        return {k: v for k, v in serialise(self).items() if (k, v) != ("penalty_scale", 1)}
+
+    def logical(self) -> "Formulation":
+        """The QUBO that this form is, or is embedded from."""
+        options = self.model_fields_set & {"penalty", "penalty_scale", "reduction"}
+        return Formulation(name="qubo", **{option: getattr(self, option) for option in options})
+
     def effective(self) -> "Formulation":
         """The same form without the options that have no bearing on it."""
         if self.name == "equbo":
             return self
         if self.name == "qubo":
-            return Formulation(name="qubo", penalty=self.penalty, reduction=self.reduction)
+            return self.logical()
         return Formulation(name=self.name)

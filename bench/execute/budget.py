@@ -15,7 +15,7 @@ from ...solvers.quantum.cloud.ledger import DamagedLedger, Ledger
 from ...tasks.base import IterativeTask
 from .. import terminal
 from ..plan.cell import Cell
-from ..plan.options import Options
+from ..plan.options import Budget, Options
 from ..store.folder import MARKER, Row, Store
 from . import stages
 from .attempt import Attempt
@@ -24,30 +24,25 @@ from .sweep import START_S
 from .worker import Stopped, Worker
 
 
-def check_run(cells: Sequence[Cell], options: Options, store: Path) -> None:
-    """Build and embed each paid cell, to learn its cost. The embeddings stay in `store`."""
+def check_run(cells: Sequence[Cell], options: Options, store: Path) -> dict[str, float]:
+    """Build and embed each paid cell, to learn the cost by kind. The embeddings stay in `store`."""
     paid = [
         cell
         for cell in cells
         if cell.solver.plugin.paid and not (cell.solver.missing or cell.task.missing)
     ]
     if not paid:
-        return
+        return {}
     bought = _paid_rows(store)
     terminal.log.print(f"Estimating the cost of {len(paid):,} cell(s)")
     costs: list[dict[str, float]] = []
     devices: set[tuple[str, str]] = set()
     unformed: set[tuple] = set()
 
-    def estimate(worker: Worker, cell: Cell) -> None:
+    def add_cost(worker: Worker, cell: Cell) -> None:
         form = cell.task.identity, cell.formulation, cell.limits, cell.solver.identity
         if form not in unformed:
-            cost = device = None
-            with suppress(Stopped):
-                limit = options.setup_limit + START_S
-                cost, device = worker.call(
-                    cell.limits, limit, _cost_in_worker, cell, options, store
-                )
+            cost, device = estimate(worker, cell, options, store)
             if cost is None:
                 unformed.add(form)
             else:
@@ -55,7 +50,7 @@ def check_run(cells: Sequence[Cell], options: Options, store: Path) -> None:
             if device and getattr(cell.solver.plugin, "system", None) is None:
                 devices.add((cell.solver.name, device))
 
-    for_each(paid, worker_count(paid, options), estimate)
+    for_each(paid, worker_count(paid, options), add_cost)
     totals: dict[str, float] = defaultdict(float)
     for kind, seconds in (item for cost in costs for item in cost.items()):
         totals[kind] += seconds
@@ -67,6 +62,31 @@ def check_run(cells: Sequence[Cell], options: Options, store: Path) -> None:
         if earlier:
             terminal.log.print(f"Its rows from {', '.join(sorted(earlier))} are reported apart.")
     _show_and_check(totals, paid, options, store)
+    return totals
+
+
+def set_aside(
+    cells: Sequence[Cell], options: Options, store: Path, share: float
+) -> tuple[dict[str, float], Options]:
+    """A share of the paid time that these cells would leave, and options that allow no more."""
+    costs, ledger = check_run(cells, options, store), Ledger(store / "cloud")
+    budget = options.budget.model_dump()
+    spare = {
+        kind: share * max(budget[kind] - ledger.spent(kind) - seconds, 0)
+        for kind, seconds in costs.items()
+    }
+    lowered = Budget(**{kind: ledger.spent(kind) + spare.get(kind, 0) for kind in budget})
+    return spare, options.model_copy(update={"budget": lowered})
+
+
+def estimate(
+    worker: Worker, cell: Cell, options: Options, store: Path
+) -> tuple[dict[str, float] | None, str | None]:
+    """A paid cell's cost by kind and its device, or None if it cannot be built or sent."""
+    with suppress(Stopped):
+        limit = options.setup_limit + START_S
+        return worker.call(cell.limits, limit, _cost_in_worker, cell, options, store)
+    return None, None
 
 
 def check_attempt(attempt: Attempt) -> None:

@@ -71,7 +71,7 @@ class ModelCache:
             sizes = {"variables": len(model.variables), "constraints": len(model.constraints)}
             return Problem(model, facts=sizes | {"build_s": 0.0})
 
-        logical = Formulation(penalty=formulation.penalty, reduction=formulation.reduction)
+        logical = formulation.logical()
         if logical not in qubos:
             qubos[logical] = self._qubo(model, logical)
         if formulation.name == "qubo":
@@ -86,7 +86,7 @@ class ModelCache:
         started = time.perf_counter()
         own = self.task.with_penalty(formulation.penalty) if formulation.penalty else None
         qubo = own or to_qubo(
-            model, formulation.penalty, self.task.penalty(), formulation.reduction
+            model, formulation.penalty, self.task.penalty(), formulation.reduction, scale=formulation.penalty_scale
         )
         facts = {
             "variables": qubo.model.num_variables,

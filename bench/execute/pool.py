@@ -6,16 +6,30 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from pathlib import Path
 from threading import Event, Lock
+from typing import Protocol, TypeVar
 
 import loky
 import psutil
 
-from ..plan.cell import Cell
-from ..plan.options import Options
+from ..plan.cell import Configured
+from ..plan.options import Options, RunLimits
 from .worker import Cancelled, Worker
 
 
-def worker_count(cells: Sequence[Cell], options: Options) -> int:
+class Work(Protocol):
+    """A cell, or a series of cells that one worker does in turn."""
+
+    @property
+    def task(self) -> Configured: ...
+
+    @property
+    def limits(self) -> RunLimits: ...
+
+
+W = TypeVar("W", bound=Work)
+
+
+def worker_count(cells: Sequence[Work], options: Options) -> int:
     """By default no more than have cores and memory to themselves, as contention skews timings."""
     if options.workers or not cells:
         return max(1, min(options.workers or 1, len(cells)))
@@ -39,15 +53,15 @@ def usable_memory(root: Path = Path("/")) -> int:
     return min(limits)
 
 
-def for_each(cells: Sequence[Cell], workers: int, handle: Callable[[Worker, Cell], None]) -> None:
+def for_each(cells: Sequence[W], workers: int, handle: Callable[[Worker, W], None]) -> None:
     """Call `handle` once per cell, from one thread per worker. An exception stops them all."""
-    by_instance: dict[str, deque[Cell]] = {}
+    by_instance: dict[str, deque[W]] = {}
     for cell in cells:
         by_instance.setdefault(cell.task.identity, deque()).append(cell)
-    waiting, current = deque(by_instance.values()), [deque[Cell]() for _ in range(workers)]
+    waiting, current = deque(by_instance.values()), [deque[W]() for _ in range(workers)]
     lock, cancel = Lock(), Event()
 
-    def take(slot: int) -> Cell | None:
+    def take(slot: int) -> W | None:
         with lock:
             # A fresh instance or, at the end, a share of the largest one left.
             if not current[slot]:

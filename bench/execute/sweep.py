@@ -58,7 +58,7 @@ def run_cells(
     provenance: Row,
     on_row: Callable[[Row], None] = lambda row: None,
 ) -> None:
-    workers, runner, lock = worker_count(cells, options), _Runner(store, options), Lock()
+    workers, runner, lock = worker_count(cells, options), CellRunner(store, options), Lock()
     with closing(Writer(store, provenance | machine() | {"workers": workers})) as writer:
 
         def handle(worker: Worker, cell: Cell) -> None:
@@ -71,7 +71,7 @@ def run_cells(
         for_each(cells, workers, handle)
 
 
-class _Runner:
+class CellRunner:
     """Remembers what the cells of an instance share: its reference, and forms that failed."""
 
     def __init__(self, store: Store, options: Options) -> None:

@@ -61,16 +61,22 @@ class Cell:
     limits: RunLimits
     repeat: int = 0
     experiment: str = ""
+    tuning: str = ""
+    """With `tune=true`, the record of the search that chose its parameters, as JSON."""
 
     @cached_property
     def identity(self) -> str:
-        """Names the cell across versions of the code."""
-        settings = vars(self.formulation), {k: float(v) for k, v in vars(self.limits).items()}
+        """Names the cell across versions of the code, whose tunings may choose other values."""
+        if self.tuning:
+            return digest(self.task.identity, orjson.loads(self.tuning)["search"], self.repeat)
+        limits = {name: float(value) for name, value in vars(self.limits).items()}
+        settings = self.formulation.model_dump(), limits
         return digest(self.task.identity, self.solver.identity, settings, self.repeat)
 
     @cached_property
     def key(self) -> str:
-        return digest(self.identity, self.task.revision, self.solver.revision)
+        chosen = (self.solver.identity, self.formulation.model_dump()) if self.tuning else ()
+        return digest(self.identity, self.task.revision, self.solver.revision, *chosen)
 
     @property
     def solver_seed(self) -> int:
@@ -95,6 +101,7 @@ class Cell:
             "solver_class": stored_name(type(solver)),
             "solver_parameters": self.solver.parameters,
             "formulation_parameters": self.formulation.model_dump_json(),
+            **({"tuning": self.tuning} if self.tuning else {}),
             "instance_key": self.task.identity,
             "instance_revision": self.task.revision,
             "solver_revision": self.solver.revision,

@@ -1,7 +1,7 @@
 """The top-level keys of a run."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -12,6 +12,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    model_validator,
 )
 
 from ...common.settings import Settings
@@ -54,7 +55,7 @@ NO_BUDGET = Budget(qpu=0, hybrid=0)
 
 
 class Options(Settings):
-    """How a run is carried out. None of these changes a finished cell."""
+    """How a run is carried out. Apart from tuning, none of these changes a finished cell."""
 
     title: Annotated[str, AsText] = ""
     out: Annotated[Path, AsText, AfterValidator(Path.expanduser)] = Path("runs")
@@ -67,7 +68,19 @@ class Options(Settings):
     """Seconds for each stage other than the solve: building, embedding, compiling, scoring."""
     reference_limit: NonNegativeFloat = 10.0
     """Seconds to search for each instance's ground truth."""
+    tune: bool = False
+    """Choose each solver's parameters first, on instances that are not timed."""
+    tune_limit: PositiveFloat | None = None
+    """Seconds of solving to tune one solver for one family. By default, 30 time limits."""
+    tune_on: Annotated[Path, AsText, AfterValidator(Path.expanduser)] | None = None
+    """Files to tune on, for tasks that read a `path`. It may be a glob."""
     budget: Budget = Budget()
     retry: bool = False
     dry_run: bool = False
     report: bool = True
+
+    @model_validator(mode="after")
+    def _tuning_is_on(self) -> Self:
+        if (self.tune_limit or self.tune_on) and "tune" not in self.model_fields_set:
+            raise ValueError("tune_limit and tune_on have no effect without tune=true")
+        return self

@@ -23,7 +23,7 @@ from .plugins import Sweep, as_list, refuse_beyond_limit
 DEFAULT_EXPERIMENT = "bnn_adult"
 ROLES = ("task", "solver", "formulation")
 PLURALS = {"tasks": "task", "solvers": "solver"}
-TEXTS = ("out", "title")
+TEXTS = ("out", "title", "tune_on")
 
 
 @dataclass

@@ -130,7 +130,9 @@ def choose_formulations(
         raise Mismatch(f"task {task.name} has no method of its own for solver {solver.name}")
     asked, defaults = [], {"name": possible[0]} | solver.kind.formulation_defaults
     for spec in as_list(wanted or {}):
-        given = dict(spec) if isinstance(spec, Mapping | Formulation) else {"name": spec}
+        if isinstance(spec, Formulation):  # what it leaves at the default stays free to be tuned
+            spec = {"name": spec.name} | {key: getattr(spec, key) for key in spec.model_fields_set}
+        given = dict(spec) if isinstance(spec, Mapping) else {"name": spec}
         asked += sweep(Formulation, defaults | given | dict(changes), "formulation")
     if chosen := [form.effective() for form in asked if form.name in possible]:
         return list(dict.fromkeys(chosen))

@@ -24,7 +24,7 @@ TEXTS = """
     task instance formulation solver status timing sense stage message metrics experiment
     objective_name given_reference_kind task_parameters solver_parameters formulation_parameters
     task_class solver_class instance_key instance_revision solver_revision model_digest cell key
-    run store call_times
+    run store tuning call_times
 """.split()
 _OTHERS = "ground_reads broken_reads calls reference_note solution verified".split()
 _RESERVED = {*LEADING, *NUMBERS, *FLAGS, *TEXTS, *_OTHERS} - {*SIZES}

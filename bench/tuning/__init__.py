@@ -1,0 +1,1 @@
+"""`tune=true`: choosing solvers' parameters on instances that are not timed. See docs/tuning.md."""

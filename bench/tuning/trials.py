@@ -1,0 +1,182 @@
+"""Carrying out searches. A trial is an ordinary cell, kept in a store of its own."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from threading import Lock
+
+import dimod
+
+from ...common.files import publish
+from ...tasks.base import Task
+from ..execute import budget, stages
+from ..execute.pool import for_each, worker_count
+from ..execute.sweep import START_S, CellRunner, machine
+from ..execute.worker import Stopped, Worker
+from ..plan.cell import Cell, Configured
+from ..plan.identity import model_digest
+from ..plan.options import Options
+from ..store.columns import ANSWERED, Row
+from ..store.folder import Store, Writer, encode, read_record
+from . import scores
+from .line_search import LineSearch, Point
+from .searches import PENALTY, Search, allows, default_of
+
+FOLDER = "tuning"
+LEAST_PAID_SETTINGS = 3
+"""Nothing is bought for a search that could not compare this many."""
+NO_OTHER_INSTANCE = (
+    "it has no instance other than those timed. For files, name others with tune_on="
+)
+
+
+def stored_record(search: Search, store: Path) -> Row | None:
+    """What a finished search chose, and what that cost."""
+    return read_record(_record_path(search, store), ("search", "tunable", "parameters"))
+
+
+def _record_path(search: Search, store: Path) -> Path:
+    return store / FOLDER / "choices" / f"{search.key}.json"
+
+
+def run_searches(
+    searches: Sequence[Search],
+    store: Path,
+    options: Options,
+    provenance: Row,
+    allowance: Mapping[str, float],
+    on_end: Callable[[Row], None] = lambda row: None,
+) -> None:
+    """`allowance` is the paid time, by kind, that each search may buy."""
+    workers, trials = worker_count(searches, options), Store(store / FOLDER, create=True)
+    with closing(Writer(trials, provenance | machine() | {"workers": workers})) as writer:
+        tuner = _Tuner(Store(store), trials, writer, options, allowance)
+
+        def handle(worker: Worker, search: Search) -> None:
+            record, path = tuner.record(worker, search), _record_path(search, store)
+            if not (stored_record(search, store) or {}).get("parameters"):
+                path.unlink(missing_ok=True)  # it is damaged, or failed and was retried
+            publish(path, encode(record))
+            on_end({"status": "tuned" if record["parameters"] else "not tuned"})
+
+        for_each(searches, workers, handle)
+
+
+class _Tuner:
+    """A search depends only on its trials' rows, so the stored ones lead to where it stopped."""
+
+    def __init__(
+        self,
+        store: Store,
+        trials: Store,
+        writer: Writer,
+        options: Options,
+        allowance: Mapping[str, float],
+    ) -> None:
+        self._options = options.model_copy(update={"reference_limit": 0.0})
+        self._store = store.folder  # whose embeddings and ledger the trials share
+        self._runner = CellRunner(store, self._options)
+        self._writer, self._lock, self._allowance = writer, Lock(), allowance
+        self._rows = {
+            row["key"]: row
+            for row in trials.rows()
+            if row["status"] in ANSWERED or not options.retry
+        }
+        self._models: dict[str, tuple[str, bool]] = {}
+
+    def record(self, worker: Worker, search: Search) -> Row:
+        def model(task: Configured[Task]) -> tuple[str, bool]:
+            return self._model(worker, search, task)
+
+        ranges = dict(search.ranges)
+        if not model(search.task)[1]:
+            ranges.pop(PENALTY, None)
+        record = {
+            "search": search.identity,
+            "tunable": list(search.ranges) if ranges else [],
+            "terms": search.terms,
+            "limit_s": search.seconds,
+            **{"parameters": {}, "instances": 0, "settings": 0, "spent_s": 0.0, "note": ""},
+        }
+        if not ranges:
+            return record
+        timed = {model(cell.task)[0] for cell in search.timed}
+        if not (instances := [task for task in search.instances if model(task)[0] not in timed]):
+            return record | {"note": NO_OTHER_INSTANCE}
+        defaults = {name: default_of(search.untuned, name) for name in ranges}
+        line = LineSearch(ranges, defaults, lambda point: allows(search.untuned, point))
+        trials, ending = self._follow(worker, search, line, instances)
+
+        rows = [row for own in trials for row in own]
+        record |= {"instances": len(instances), "settings": len(trials), "note": ending}
+        record["spent_s"] = sum(map(_spent, rows))
+        if len(trials) > 1 and any(row.get("feasible") for row in rows):
+            return record | {"parameters": {name: line.outcome(name) for name in ranges}}
+        if len(trials) > 1:
+            fault = next((f" ({row['message']})" for row in rows if row.get("message")), "")
+            record["note"] = f"no trial found a feasible answer{fault}"
+        return record
+
+    def _follow(
+        self, worker: Worker, search: Search, line: LineSearch, instances: list[Configured[Task]]
+    ) -> tuple[list[list[Row]], str]:
+        """The rows of each setting tried, and what cut the search short, if anything did."""
+        trials: list[list[Row]] = []
+        costs: list[float] = []
+        bought = Counter[str]()
+
+        def cost(point: Point) -> float:
+            return costs[line.tried.index(point)]
+
+        for point in line.points(cost):
+            cells, spent = search.trials(point, instances), [sum(map(_spent, t)) for t in trials]
+            if sum(spent) + max(spent, default=0) > search.seconds:
+                return trials, "the tuning time ran out"
+            price = self._price(worker, cells)
+            times = 1 if trials else LEAST_PAID_SETTINGS
+            if any(bought[k] + times * s > self._allowance.get(k, 0) for k, s in price.items()):
+                return trials, "its share of the budget did not allow more trials"
+            bought.update(price)
+            trials.append([self._row(worker, cell) for cell in cells])
+            costs[:] = scores.costs(trials)
+        return trials, ""
+
+    def _row(self, worker: Worker, cell: Cell) -> Row:
+        if cell.key not in self._rows:
+            outcome, _ = self._runner.outcome(worker, cell)
+            with self._lock:
+                self._rows[cell.key] = cell.columns() | outcome | cell.columns()
+                self._writer.append(self._rows[cell.key], {})
+        return self._rows[cell.key]
+
+    def _price(self, worker: Worker, cells: list[Cell]) -> Counter[str]:
+        price = Counter[str]()
+        for cell in cells:
+            if cell.solver.plugin.paid and cell.key not in self._rows:
+                price.update(budget.estimate(worker, cell, self._options, self._store)[0] or {})
+        return price
+
+    def _model(self, worker: Worker, search: Search, task: Configured[Task]) -> tuple[str, bool]:
+        """A digest of the instance's model, and whether it has constraints."""
+        if task.identity not in self._models:
+            found = task.identity, True  # if it cannot be built, its cells will say why
+            with suppress(Stopped):
+                cell = Cell(task, search.untuned.solver, search.untuned.formulation, search.limits)
+                limit, context = self._options.setup_limit + START_S, (self._options, self._store)
+                found = worker.call(cell.limits, limit, _model_in_worker, cell, *context) or found
+            self._models[task.identity] = found
+        return self._models[task.identity]
+
+
+def _model_in_worker(cell: Cell, options: Options, store: Path) -> tuple[str, bool] | None:
+    with suppress(Exception):
+        model = stages.attempt_in_worker(cell, options, store).models.task.model
+        constrained = isinstance(model, dimod.ConstrainedQuadraticModel) and model.constraints
+        return model_digest(model), bool(constrained)
+    return None
+
+
+def _spent(row: Row) -> float:
+    """As under a time limit, an emulator's own work counts, but a cloud solver's queue does not."""
+    return (row["timing"] == "modelled" and row.get("host_s")) or row.get("wall_s") or 0.0
