@@ -14,7 +14,7 @@ from pydantic import ConfigDict, field_serializer, model_validator
 
 from ..common.errors import InputError
 from ..formulations.problem import Problem
-from .base import Job, Result, Solver
+from .base import WEIGHT_RANGES, Job, Range, Result, Solver
 
 
 class Prepared(NamedTuple):
@@ -58,6 +58,9 @@ class AnySampler(Solver):
     def code(self) -> list[Any]:
         named = [resolve_name(self.sampler)] if isinstance(self.sampler, str) else []
         return [type(self), type(self._create()), *named]
+
+    def ranges(self) -> dict[str, Range]:
+        return getattr(self._create(), "tunable", {}) | WEIGHT_RANGES
 
     def _create(self) -> dimod.Sampler:
         sampler = _from_path(self.sampler) if isinstance(self.sampler, str) else self.sampler

@@ -86,7 +86,11 @@ class ModelCache:
         started = time.perf_counter()
         own = self.task.with_penalty(formulation.penalty) if formulation.penalty else None
         qubo = own or to_qubo(
-            model, formulation.penalty, self.task.penalty(), formulation.reduction, scale=formulation.penalty_scale
+            model,
+            formulation.penalty,
+            self.task.penalty(),
+            formulation.reduction,
+            scale=formulation.penalty_scale,
         )
         facts = {
             "variables": qubo.model.num_variables,

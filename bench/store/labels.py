@@ -32,7 +32,8 @@ def _brief(value: Any) -> str:
 
 def with_labels(rows: pd.DataFrame) -> pd.DataFrame:
     """Add `family` and `setting`. Another device or version of a solver is another setting."""
-    setting = _labels(rows.assign(formulation=_marked(rows)), ["solver", "formulation"], LIMITS)
+    named = _without_tuned_values(rows.assign(formulation=_marked(rows)))
+    setting = _labels(named, ["solver", "formulation"], LIMITS)
     if "self_timed" in rows:
         self_timed = rows["self_timed"].eq(True).groupby(setting).transform("any")
         setting = setting.mask(self_timed, setting + " (self-timed)")
@@ -53,6 +54,23 @@ def _marked(rows: pd.DataFrame) -> pd.Series:
         return forms
     marks = rows["verified"].map({True: " (imported)", False: " (imported, unverified)"})
     return forms.mask(imported, forms + marks)
+
+
+def _without_tuned_values(rows: pd.DataFrame) -> pd.DataFrame:
+    """A tuned solver is one setting, whatever values were chosen for each family."""
+    columns = ["solver_parameters", "formulation_parameters", "formulation"]
+    named = rows[["solver", *columns, *LIMITS]].copy()
+    for text, group in rows[rows["tuning"] != ""].groupby("tuning"):
+        record, first = orjson.loads(str(text)), group.iloc[0]
+        parameters = {"": orjson.loads(first[columns[0]]) | record["terms"]}
+        parameters["formulation"] = orjson.loads(first[columns[1]])
+        for name in record["tunable"]:
+            owner, _, parameter = name.rpartition(".")
+            parameters[owner].pop(parameter, None)
+        suffix = ", tuned" if record["instances"] else ", not tuned"
+        texts = [orjson.dumps(own).decode() for own in parameters.values()]
+        named.loc[group.index, columns] = [*texts, first["formulation"] + suffix]
+    return named
 
 
 def _split(labels: pd.Series, name: str, values: pd.Series) -> pd.Series:

@@ -1,6 +1,7 @@
 """An ideal annealer: reads drawn from the exact final state of a small model."""
 
 import math
+from typing import ClassVar
 
 import dimod
 import numpy as np
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from ...common.errors import Unsupported
 from ...formulations.problem import Problem
-from ..base import Job, Result, Solver
+from ..base import WEIGHT_RANGES, Job, Range, Result, Solver
 from .annealer import MAX_READS
 
 SECONDS_PER_UNIT = 1 / (2 * math.pi * 1e9)
@@ -18,6 +19,7 @@ SECONDS_PER_UNIT = 1 / (2 * math.pi * 1e9)
 class Adiabatic(Solver):
     timing = "modelled"
     libraries = ("numpy",)
+    tunable: ClassVar[dict[str, Range]] = {"annealing_time": Range(4.0, 100.0)} | WEIGHT_RANGES
 
     num_reads: int = Field(500, gt=0, le=MAX_READS)
     annealing_time: float = Field(100.0, gt=0, le=2_000_000)

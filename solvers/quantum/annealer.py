@@ -13,7 +13,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from ...common.errors import Unsupported
 from ...formulations.problem import Samples
-from ..base import Job, Result, Solver
+from ..base import WEIGHT_RANGES, Job, Range, Result, Solver
 from .chip import Chip, Schedule
 
 DEFAULT_ANNEAL = 20.0
@@ -54,6 +54,10 @@ class Annealer(Solver):
     formulations = ("equbo",)
     # Provably safe chains would scale the problem down into the noise, and handicap the annealer.
     formulation_defaults: ClassVar[dict[str, Any]] = {"chain_strength": "torque"}
+    tunable: ClassVar[dict[str, Range]] = {
+        "formulation.chain_scale": WEIGHT_RANGES["formulation.chain_scale"],
+        "annealing_time": Range(2.0, 200.0),
+    } | WEIGHT_RANGES
 
     num_reads: int = Field(500, gt=0, le=MAX_READS)
     """They are split over as many programmings as the system's limits require."""
