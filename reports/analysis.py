@@ -12,6 +12,7 @@ from .statistics.medians import MIN_INSTANCES
 from .statistics.ranking import compare, rank
 from .statistics.scaling import Scaling, scaling
 from .statistics.trials import across_formulations, trials
+from .statistics.tuned import tunings
 from .statistics.tuning import METHOD
 
 MAX_PANELS = 8
@@ -120,8 +121,10 @@ class Analysis:
 
     @cached_property
     def scalings(self) -> list[Scaling]:
-        known = efforts(self.rows)
-        return [scaling(self.whole.trials, sweep, known) for sweep in self.sweeps[:MAX_SWEEPS]]
+        known, tuned = efforts(self.rows), tunings(self.rows)
+        return [
+            scaling(self.whole.trials, sweep, known, tuned) for sweep in self.sweeps[:MAX_SWEEPS]
+        ]
 
     @cached_property
     def task_findings(self) -> dict[str, list[str]]:

@@ -6,7 +6,7 @@ from .analysis import Analysis
 from .findings import alarms, findings, headline
 from .inputs import ReportInput
 from .rendering.document import Document, write_document
-from .sections import appendix, models, profiles, quality, ranking, solves, speed, tasks
+from .sections import appendix, models, profiles, quality, ranking, solves, speed, tasks, tuning
 from .wording import count, listed
 
 SECTIONS = (
@@ -16,6 +16,7 @@ SECTIONS = (
     quality.quality,
     profiles.profiles,
     ranking.comparisons,
+    tuning.tuning,
     speed.parameters,
     models.sizes,
     tasks.own_views,

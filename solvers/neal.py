@@ -7,21 +7,20 @@ from functools import partial
 from typing import Literal
 
 import dimod
-from pydantic import PositiveFloat
 
 from ..formulations.problem import Problem
-from .base import Count, Job, Result, Solver
+from .annealing.parameters import CoolingSolver
+from .base import Count, Job, Result
 from .batches import sample_in_batches
 
 _MOST_BETAS = 10**7
 
 
-class Neal(Solver):
+class Neal(CoolingSolver):
     libraries = ("dwave-samplers",)
 
     num_reads: Count = 500
     num_sweeps: Count = 1000
-    beta_range: tuple[PositiveFloat, PositiveFloat] | None = None
     beta_schedule_type: Literal["geometric", "linear"] = "geometric"
 
     def keeps_time(self, problem: Problem) -> bool:
@@ -39,7 +38,7 @@ class Neal(Solver):
         if not model.num_variables:  # which neal cannot take
             return Result(dimod.SampleSet.from_samples_bqm([{}] * self.num_reads, model))
         deadline = time.perf_counter() + job.time_limit
-        options = self.model_dump(exclude={"num_reads", "num_sweeps"})
+        options = self.model_dump(exclude={"num_reads", "num_sweeps", "beta_scale"})
         if job.boltzmann:
             options |= {
                 "beta_range": (1, 1),
@@ -47,7 +46,7 @@ class Neal(Solver):
                 "randomize_order": True,
             }
         elif self.beta_range is None:
-            options["beta_range"] = _default_beta_range(model)
+            options["beta_range"] = [self.beta_scale * beta for beta in _default_beta_range(model)]
 
         def anneal(sweeps: int, reads: int = 1, seed: int = job.seed) -> dimod.SampleSet:
             per_beta = -(-sweeps // _MOST_BETAS)

@@ -3,14 +3,14 @@
 import math
 import time
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import dimod
 from pydantic import AfterValidator, NonNegativeInt
 
 from ..common.errors import Unsupported
 from ..formulations.problem import Problem
-from .base import Count, Job, Result, Solver, within_limit
+from .base import WEIGHT_RANGES, Count, Job, Range, Result, Solver, within_limit
 from .batches import sample_in_batches
 
 MAX_VARIABLES = 5000
@@ -21,6 +21,10 @@ class Tabu(Solver):
     """A read is a fixed amount of work rather than of time, so that a seed repeats it."""
 
     libraries = ("dwave-samplers",)
+    tunable: ClassVar[dict[str, Range]] = {
+        "num_moves": Range(100, 6400),
+        "tenure": Range(5, 40),
+    } | WEIGHT_RANGES
 
     num_reads: Count = 100
     num_restarts: Annotated[NonNegativeInt, AfterValidator(within_limit)] = 0

@@ -58,7 +58,7 @@ def run(
     \b
     Keys: experiment, task, task.*, solver, solver.*, formulation, formulation.*,
     repeats, seed, time_limit, memory_limit, threads, workers, out, budget.*,
-    setup_limit, reference_limit, report, shards, hydra/launcher.
+    tune, tune_limit, tune_on, setup_limit, reference_limit, report, shards, hydra/launcher.
     """
     from ..api import execute
     from ..plan.grid import plan

@@ -97,7 +97,11 @@ class _Tuner:
             "tunable": list(search.ranges) if ranges else [],
             "terms": search.terms,
             "limit_s": search.seconds,
-            "parameters": {}, "instances": 0, "settings": 0, "spent_s": 0.0, "note": "",
+            "parameters": {},
+            "instances": 0,
+            "settings": 0,
+            "spent_s": 0.0,
+            "note": "",
         }
         if not ranges:
             return record

@@ -26,7 +26,13 @@ class Scaling(NamedTuple):
     """By method: `growth` in time ∝ 2^(growth × size), `power` in time ∝ size^power, a verdict."""
 
 
-def scaling(trials: pd.DataFrame, sweep: Sweep, efforts: dict[str, dict[str, Any]]) -> Scaling:
+def scaling(
+    trials: pd.DataFrame,
+    sweep: Sweep,
+    efforts: dict[str, dict[str, Any]],
+    tuned: pd.DataFrame | None = None,
+) -> Scaling:
+    """`tuned` is the table of `tunings`, whose settings tried their efforts on other instances."""
     trials = amortised(by_proof(trials[trials["family"].isin(sweep.sizes)]))
     trials = trials.assign(size=trials["family"].map(sweep.sizes))
     by = [*METHOD, "size"]
@@ -37,6 +43,10 @@ def scaling(trials: pd.DataFrame, sweep: Sweep, efforts: dict[str, dict[str, Any
         effort_place(efforts[best], [efforts[setting] for setting in grid])
         for best, grid in points.join(tried.rename("grid"), on=by)[["setting", "grid"]].to_numpy()
     ]
+    if tuned is not None:
+        places = tuned.assign(size=tuned["family"].map(sweep.sizes))[["setting", "size", "place"]]
+        place = points.merge(places, how="left")["place"].to_numpy()
+        points["effort"] = np.where(pd.isna(place), points["effort"], place)
 
     fits = []
     for method, own in points.groupby(METHOD, sort=False):

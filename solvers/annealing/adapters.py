@@ -5,23 +5,22 @@ from abc import abstractmethod
 from typing import Any, ClassVar, Literal, Self
 
 import dimod
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, model_validator
 
 from ...formulations.problem import Problem
-from ..base import Count, Job, Result, Solver
+from ..base import Count, Job, Range, Result
+from .parameters import CoolingSolver
 
 _LARGE = 100_000
 """Past about this many variables, a model gets fewer reads by default."""
 
 
-class SamplerAdapter(Solver):
+class SamplerAdapter(CoolingSolver):
     default_reads: ClassVar[int]
     libraries: ClassVar[tuple[str, ...]] = ("numba", "numpy")
 
     num_reads: Count | None = None
     num_sweeps: Count | None = None
-    beta_range: tuple[PositiveFloat, PositiveFloat] | None = None
-    """The hottest and coldest inverse temperature. By default they come from the model."""
 
     @abstractmethod
     def sampler(self) -> Any:
@@ -108,6 +107,9 @@ class SimulatedQuantumAnnealing(SamplerAdapter):
 
 class Tempering(ThermalAdapter):
     default_reads: ClassVar[int] = 16
+    tunable: ClassVar[dict[str, Range]] = ThermalAdapter.tunable | {
+        "num_temperatures": Range(4, 16)
+    }
 
     num_temperatures: int | None = Field(None, ge=2, le=64)
     """Rungs of each read's ladder. By default more for larger models."""

@@ -32,6 +32,7 @@ class PathIntegralSampler(CompiledSampler):
         problem_schedule: Sequence[float] | np.ndarray | None = None,
         transverse_schedule: Sequence[float] | np.ndarray | None = None,
         seed: int | None = None,
+        beta_scale: float = 1.0,
         num_threads: int = 1,
         time_limit: float | None = None,
     ) -> dimod.SampleSet:
@@ -43,6 +44,7 @@ class PathIntegralSampler(CompiledSampler):
             transverse_schedule: β·A at each sweep. By default it falls evenly to zero.
             num_slices: Trotter slices. The error is small while β·A, and β·B times a typical
                 field, are below their number.
+            beta_scale: Multiplies the betas that come from the model. Above 1 is colder.
             num_threads: Changes the speed, never the samples.
             time_limit: Seconds. `info["timed_out"]` says whether the work was cut short.
         """
@@ -52,7 +54,13 @@ class PathIntegralSampler(CompiledSampler):
         )
         run = Run(bqm, seed, num_threads, time_limit)
         sweeps, problem, transverse = _schedules(
-            run.model, num_sweeps, slices, beta_range, problem_schedule, transverse_schedule
+            run.model,
+            num_sweeps,
+            slices,
+            beta_range,
+            problem_schedule,
+            transverse_schedule,
+            beta_scale,
         )
         weights = run.model.weights(problem.max())
         scales = (problem * weights.unit / slices / STEP).clip(max=1e20).astype(np.float32)
@@ -97,6 +105,7 @@ def _schedules(
     beta_range: Sequence[float] | None,
     problem: Sequence[float] | np.ndarray | None,
     transverse: Sequence[float] | np.ndarray | None,
+    scale: float,
 ) -> tuple[int, np.ndarray, np.ndarray]:
     if problem is not None and beta_range is not None:
         raise InputError("give beta_range or problem_schedule, not both")
@@ -109,7 +118,7 @@ def _schedules(
     if beta_range is not None:
         problem = between(beta_range, count, "geometric")
     elif problem is None:
-        problem = slices / 2 * Freezing(model).anneal(count)
+        problem = slices / 2 * Freezing(model, scale).anneal(count)
     if transverse is None:
         transverse = np.linspace(0, slices, count)[::-1]
     return sweeps, checked("problem_schedule", problem), checked("transverse_schedule", transverse)

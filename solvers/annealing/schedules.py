@@ -50,11 +50,13 @@ class Freezing:
     a flip.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, scale: float = 1.0) -> None:
+        if not 0 < scale < np.inf:
+            raise InputError(f"beta_scale must be a positive number, not {scale}")
         costs, weights = _flips_from_local_minima(model)
         self.frozen = 20 / costs.min()
         """A beta at which nothing moves uphill."""
-        places = np.log(_FREEZING / costs)
+        places = np.log(scale * _FREEZING / costs)
         margin = round(3 * _SPREAD / _GRID)
         counts = np.bincount(np.rint((places - places.min()) / _GRID).astype(int), weights)
         bell = np.exp(-0.5 * (np.arange(-margin, margin + 1) * _GRID / _SPREAD) ** 2)

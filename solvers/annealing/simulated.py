@@ -46,6 +46,7 @@ class AnnealingSampler(CompiledSampler, dimod.Initialized):
         proposal_acceptance_criteria: str = "Metropolis",
         *,
         beta: float | None = None,
+        beta_scale: float = 1.0,
         num_threads: int = 1,
         time_limit: float | None = None,
     ) -> dimod.SampleSet:
@@ -55,6 +56,7 @@ class AnnealingSampler(CompiledSampler, dimod.Initialized):
             beta_range: The first and last inverse temperature. By default the whole schedule
                 comes from the model.
             beta: Stay at this inverse temperature, and so draw from exp(−beta · energy).
+            beta_scale: Multiplies the betas that come from the model. Above 1 is colder.
             num_threads: Changes the speed, never the samples.
             time_limit: Seconds. Given neither reads nor sweeps, the sampler chooses both so as to
                 use them. Otherwise `info["timed_out"]` says whether the work was cut short.
@@ -73,7 +75,7 @@ class AnnealingSampler(CompiledSampler, dimod.Initialized):
         run = Run(bqm, seed, num_threads, time_limit, interrupt_function)
         model = run.model
         schedule = _Schedule(
-            model, beta_range, beta_schedule_type, beta_schedule, num_sweeps_per_beta
+            model, beta_range, beta_schedule_type, beta_schedule, num_sweeps_per_beta, beta_scale
         )
         if num_reads is not None:
             num_reads = whole_number("num_reads", num_reads, 1)
@@ -134,6 +136,7 @@ class _Schedule:
         shape: str | None,
         custom: Sequence[float] | np.ndarray | None,
         sweeps_per_beta: int,
+        scale: float,
     ) -> None:
         self.repeats = whole_number("num_sweeps_per_beta", sweeps_per_beta, 1)
         self._custom = None if custom is None else checked("beta_schedule", custom)
@@ -142,7 +145,7 @@ class _Schedule:
         if (self.shape == "custom") != (custom is not None):
             raise InputError("beta_schedule and a beta_schedule_type of 'custom' go together")
         self._range = beta_range
-        self._freezing = cache(lambda: Freezing(model))
+        self._freezing = cache(lambda: Freezing(model, scale))
 
     def betas(self, sweeps: int | None) -> Steps:
         if self._custom is not None:

@@ -32,6 +32,7 @@ class TemperingSampler(CompiledSampler):
         beta_range: Sequence[float] | None = None,
         beta: float | None = None,
         seed: int | None = None,
+        beta_scale: float = 1.0,
         num_threads: int = 1,
         time_limit: float | None = None,
     ) -> dimod.SampleSet:
@@ -42,12 +43,13 @@ class TemperingSampler(CompiledSampler):
             beta_range: The ladder's ends. By default every rung comes from the model.
             beta: End the ladder here, and return the last state at this rung in place of the
                 lowest: a draw from exp(−beta · energy).
+            beta_scale: Multiplies the betas that come from the model. Above 1 is colder.
             num_threads: Changes the speed, never the samples.
             time_limit: Seconds. Given neither reads nor sweeps, the sampler uses them all.
                 Otherwise `info["timed_out"]` says whether the work was cut short.
         """
         run = Run(bqm, seed, num_threads, time_limit)
-        betas = _rungs(run.model, num_temperatures, beta_range, beta)
+        betas = _rungs(run.model, num_temperatures, beta_range, beta, beta_scale)
         weights, per_block = run.model.weights(betas.max()), LANES // len(betas)
         fill = time_limit is not None and num_reads is None and num_sweeps is None
         reads = whole_number("num_reads", 1 if num_reads is None else num_reads, 1)
@@ -115,7 +117,11 @@ def usual_rungs(size: int) -> int:
 
 
 def _rungs(
-    model: Model, count: int | None, beta_range: Sequence[float] | None, beta: float | None
+    model: Model,
+    count: int | None,
+    beta_range: Sequence[float] | None,
+    beta: float | None,
+    scale: float = 1.0,
 ) -> np.ndarray:
     if count is None:
         count = usual_rungs(model.size)
@@ -125,7 +131,7 @@ def _rungs(
         if beta is not None:
             raise InputError("give a fixed beta or beta_range, not both")
         return between(beta_range, count, "geometric")
-    betas = Freezing(model).betas(count)
+    betas = Freezing(model, scale).betas(count)
     if beta is None:
         return betas
     if checked("beta", [beta])[0] <= betas[0]:

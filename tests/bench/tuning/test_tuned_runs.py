@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import dimod
 import pytest
 from plugins import FromFile, Knapsack, Ring
 from tunable import Bowl
@@ -11,6 +12,8 @@ from annealbench.bench.plan.overrides import parse
 from annealbench.bench.store.folder import Store
 from annealbench.bench.tuning.searches import plan_searches
 from annealbench.common.errors import InputError
+from annealbench.formulations.problem import Problem
+from annealbench.solvers.base import Job
 
 QUICK = {"tune": True, "workers": 1, "report": False, "reference_limit": 0}
 RINGS = {"task": {"name": Ring, "size": [5, 9], "instances": 2}, "solver": Bowl, **QUICK}
@@ -132,3 +135,17 @@ def test_what_the_user_fixed_is_not_tuned():
 def test_mistakes_are_refused_before_any_work(keys, message):
     with pytest.raises(InputError, match=message):
         free(**{"solver": Bowl} | keys)
+
+
+@pytest.mark.parametrize("solver", ["sa", "sqa", "tempering", "neal"])
+def test_fixed_temperatures_are_not_scaled_and_derived_ones_are(solver):
+    assert "beta_scale" in free(solver=solver)[0]
+    assert "beta_scale" not in free("solver.beta_range=[1,2]", solver=solver)[0]
+    glass = dimod.generators.ran_r(1, 30, seed=0)
+
+    def mean_energy(scale):
+        keys = {"solver": solver, "solver.beta_scale": scale, "solver.num_sweeps": 30}
+        sampler = plan(parse([], keys)).cells[0].solver.plugin.with_reads(64)
+        return sampler.solve(sampler.prepare(Problem(glass)), Job()).samples.record.energy.mean()
+
+    assert mean_energy(1) < mean_energy(1e-4) - 1
