@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...shared.files import Source
+from ...shared.files import Source, plain_suffix
 from ..source import MAX_COEFFICIENT, MAX_VARIABLES, as_numbers
 from .problems import Clauses, Conflicts
 
@@ -60,28 +60,29 @@ def read_graph(source: Source) -> list[Conflicts]:
 
 def read_clauses(source: Source) -> list[Clauses]:
     """A file without a header is the newer WCNF, in which `h` marks a hard clause."""
-    records = _records(source)
+    needs_header = plain_suffix(source.path) == ".cnf"  # or a literal would pass for a weight
     kind, size, promised, top = "wcnf", None, None, math.inf
     starts, literals, weights = array("q", [0]), array("q"), array("d")
-    count, pending = 0, list[int]()
+    count, seen, pending = 0, 0, list[int]()
 
     def add(clause: list[int], weight: float, number: int) -> None:
+        nonlocal count, seen
         distinct = dict.fromkeys(clause)
         if (largest := max(map(abs, distinct), default=0)) > (size or MAX_VARIABLES):
             limit = size or MAX_VARIABLES
             raise source.error(f"variable {largest} is not among 1 to {limit:,}", number)
-        nonlocal count, seen
         count, seen = count + 1, max(seen, largest)
         if weight and not any(-literal in distinct for literal in distinct):
             literals.extend(distinct)
             starts.append(len(literals))
             weights.append(weight)
 
-    seen = 0
-    for number, fields in records:
+    for number, fields in _records(source):
         if fields[0] == "p" and size is None and not count:
             kind, size, promised, top = _header(source, fields, number)
             continue
+        if size is None and needs_header:
+            raise _unexpected(source, "p cnf VARIABLES CLAUSES", " ".join(fields), number)
         hard = kind == "wcnf" and fields[0] == "h"
         try:
             values = list(map(int, fields[hard:]))

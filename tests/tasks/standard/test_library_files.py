@@ -82,6 +82,11 @@ def test_cnf_clauses_may_span_lines_and_end_as_in_satlib(saved):
     assert task.score(np.array([[0, 0, 0], [0, 1, 0], [1, 0, 1]])).objective.tolist() == [2, 1, 0]
 
 
+def test_a_cnf_file_without_its_header_is_not_taken_for_wcnf(saved):
+    with pytest.raises(InputError, match="expected 'p cnf"):
+        MaxSat(path=saved("1 2 0\n2 -1 0\n", "bare.cnf")).expand()
+
+
 def test_each_knapsack_of_a_file_is_an_instance(saved):
     path = saved("2\n2 1 7\n7 5\n2 2\n3\n3 2 0\n1 2.5 3\n1 1 1 2 2\n2 1 4\n")
     first, second = Knapsack(path=path).expand()
