@@ -1,5 +1,6 @@
 """Quadratic assignment: place facilities so that heavy flows travel short distances."""
 
+import time
 from itertools import permutations
 from typing import Any
 
@@ -52,4 +53,5 @@ class Assignment(PermutationTask[Facilities]):
     def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
         from .searches import assignment, restarts
 
-        return restarts(assignment.search, self.problem.content(), seed, time_limit)
+        deadline = time.perf_counter() + time_limit
+        return restarts(assignment.search, self.problem.content(), seed, deadline)

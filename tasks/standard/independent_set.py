@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -108,10 +109,11 @@ class IndependentSet(LibraryTask[Conflicts]):
     def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
         from .searches import independent_set, restarts
 
+        deadline = time.perf_counter() + time_limit
         weights, edges = self.problem.content()
         first, places = grouped(edges.ravel(), len(weights))
         given = first, edges.ravel()[places ^ 1], weights
-        return restarts(independent_set.search, given, seed, time_limit)
+        return restarts(independent_set.search, given, seed, deadline)
 
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
         from .pictures import chosen_nodes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from typing import TYPE_CHECKING, Any, Self
 
 import dimod
@@ -81,7 +82,8 @@ class Labs(Task):
     def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
         from .searches import labs, restarts
 
-        return restarts(labs.search, (self.size,), seed, time_limit)
+        deadline = time.perf_counter() + time_limit
+        return restarts(labs.search, (self.size,), seed, deadline)
 
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
         from .pictures import correlations

@@ -1,6 +1,7 @@
 """Satisfy every hard clause, and leave the least weight of soft clauses unsatisfied."""
 
 import math
+import time
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, Self
@@ -106,9 +107,10 @@ class MaxSat(LibraryTask[Clauses]):
     def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
         from .searches import maxsat, restarts
 
+        deadline = time.perf_counter() + time_limit
         _, starts, literals, weights = self.problem.content()
         owners = np.repeat(np.arange(len(weights)), np.diff(starts))
         codes = 2 * (abs(literals) - 1) + (literals > 0)
         first, order = grouped(codes, 2 * self.problem.size)
         given = starts, codes, self._weights(), np.isinf(weights), first, owners[order]
-        return restarts(maxsat.search, given, seed, time_limit)
+        return restarts(maxsat.search, given, seed, deadline)

@@ -67,13 +67,13 @@ class TravellingSalesman(PermutationTask[Cities]):
     def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
         from .searches import restarts, tsp
 
-        started = time.perf_counter()
+        deadline = time.perf_counter() + time_limit
         distances = self._distances(MAX_SEARCHED) if time_limit else np.zeros((1, 1))
         count = min(NEIGHBOURS + 1, len(distances))
         near = np.array([np.argpartition(row, count - 1)[:count] for row in distances])
         near = np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(), 1)
         given = distances, near, np.array_equal(distances, distances.T)
-        return restarts(tsp.search, given, seed, time_limit - (time.perf_counter() - started))
+        return restarts(tsp.search, given, seed, deadline)
 
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
         from .pictures import tour

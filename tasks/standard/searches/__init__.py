@@ -21,10 +21,10 @@ def restarts(
     search: Callable[..., tuple[float, np.ndarray]],
     instance: Sequence[Any],
     seed: int,
-    time_limit: float,
+    deadline: float,
 ) -> np.ndarray:
-    """The answer of each restart."""
-    deadline, random = time.perf_counter() + time_limit, np.random.default_rng(seed)
+    """The answer of each restart. The deadline is a value of `time.perf_counter`."""
+    random = np.random.default_rng(seed)
     answers, best, agreeing = list[np.ndarray](), np.inf, 0
     while not answers or (agreeing < AGREEING and time.perf_counter() < deadline):
         cost, answer = search(*instance, int(random.integers(2**32)), deadline)
