@@ -56,5 +56,6 @@ class _Judge:
         value = self._value(row)
         if value is None or value > self._best + self._tolerance:
             return None
-        per_read = max(row["wall_s"], 1e-9) / row["reads"]
+        waited = row.get("contended") and row["threads"] == 1  # for a core, which is mere noise
+        per_read = max(row["cpu_s" if waited else "wall_s"], 1e-9) / row["reads"]
         return per_read * float(reads_needed(row["best_reads"] / row["reads"]))
