@@ -15,7 +15,7 @@ SWEEPS = 150
 """Steps of one read, for each parameter."""
 FEWEST_SWEEPS = 10
 FEWEST_STEPS = 5000
-WORK = 2e10
+WORK = 1e11
 """Additions in a whole search. A large network gets fewer reads, and then fewer sweeps."""
 STRETCH = 4e6
 """Additions between two looks at the clock."""

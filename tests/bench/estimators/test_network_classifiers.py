@@ -13,8 +13,8 @@ from annealbench.tasks.bnn import BNN
 from annealbench.tasks.datasets import planar
 
 
-# A given scale saves a search in every fit. benchmarks/networks.py checks the defaults.
-@parametrize_with_checks([BNNClassifier(), QNNClassifier(scale=2)])
+# A given scale saves a search in every fit, and a lower limit shortens the second solver's turn.
+@parametrize_with_checks([BNNClassifier(time_limit=6), QNNClassifier(scale=2, time_limit=6)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -53,7 +53,8 @@ def test_several_classes():
 
 
 @pytest.mark.parametrize(
-    "estimator", [BNNClassifier(random_state=0), QNNClassifier(activation="sign", random_state=0)]
+    "estimator",
+    [BNNClassifier(random_state=0), QNNClassifier(activation="sign", time_limit=6, random_state=0)],
 )
 def test_pipeline_and_grid_search(estimator):
     pipeline = make_pipeline(StandardScaler(), PCA(3, random_state=0), estimator)
