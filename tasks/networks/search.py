@@ -85,12 +85,15 @@ def _wiring(network: Network) -> kernel.Wiring:
         own = [(r.start, r.step, len(r)) for r in network.neuron(network.sizes[layer])]
         ranges.append(np.tile(own, (neurons, 1)))
     source, target, units = np.concatenate(sources), np.concatenate(targets), firsts[-1] + 1
+    least, stride, levels = np.ascontiguousarray(np.concatenate(ranges).T)
     outgoing = np.argsort(source, kind="stable")
     name = next(n for n, known in ACTIVATIONS.items() if type(known) is type(network.activation))
     return kernel.Wiring(
         source,
         target,
-        *np.ascontiguousarray(np.concatenate(ranges).T),
+        least,
+        stride,
+        levels,
         np.searchsorted(target, np.arange(units)),
         outgoing,
         np.searchsorted(source[outgoing], np.arange(units)),
