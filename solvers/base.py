@@ -111,6 +111,8 @@ class Result:
     """Time on a remote or emulated device, which then stands as the solve time."""
     trace: list[tuple[float, float]] = field(default_factory=list)
     """Seconds and energy at each improvement."""
+    bound_trace: list[tuple[float, float]] = field(default_factory=list)
+    """Seconds and bound at each improvement of that."""
     facts: dict[str, Any] = field(default_factory=dict)
     """Further columns: numbers, text, or lists of them."""
 

@@ -56,4 +56,6 @@ def find_reference(cell: Cell, models: ModelCache, options: Options) -> Row:
     if isinstance(task, IterativeTask) or len(task.model.variables) > MAX_VARIABLES:
         return {}
     constrained = isinstance(task.model, dimod.ConstrainedQuadraticModel)
-    return prove(Exact(), "qubo", share=0.2) or (prove(Highs(), "qcbo") if constrained else {})
+    return prove(Exact(branching_limit=0), "qubo", share=0.2) or (
+        prove(Highs(), "qcbo") if constrained else {}
+    )

@@ -1,2 +1,2 @@
 _target_: annealbench.solvers.exact.Exact
-summary: Proven optima by enumeration, tree decomposition or the task's own method
+summary: Proven optima by enumeration, tree decomposition, branch and bound or the task's own method

@@ -1,13 +1,13 @@
-"""Proven optima: by a task's own method, by enumeration or by tree decomposition."""
+"""Proven optima: by a task's own method, enumeration, tree decomposition or branch and bound."""
 
-import time
+import math
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import dimod
 import numpy as np
+from pydantic import NonNegativeFloat
 
 from ...common.errors import InputError, Unsupported
 from ...formulations.formulation import FormulationName
@@ -16,15 +16,19 @@ from ...formulations.problem import OwnMethods, Problem
 from ..base import Job, Result, Solver, is_tiny
 from . import enumeration
 
-_PATIENCE = 2
-"""Estimates are rough, so a method is tried if it should take up to this many time limits."""
-_TINY = 14
-"""Up to this many variables, any method takes less time than loading a compiled one."""
-
 
 class Exact(Solver):
     formulations: ClassVar[tuple[FormulationName, ...]] = ("native", "qubo", "equbo")
-    libraries: ClassVar[tuple[str, ...]] = ("numba", "numpy")
+    libraries: ClassVar[tuple[str, ...]] = ("dwave-preprocessing", "numba", "numpy")
+
+    method: Literal["auto", "enumeration", "tree_decomposition", "branch_and_bound"] = "auto"
+    """How to solve a QUBO. A method that is named gets the model as it is, without reductions."""
+    branching_limit: NonNegativeFloat | None = None
+    """Seconds after which branch and bound gives up, if that is before the time limit."""
+
+    @property
+    def _branching_s(self) -> float:
+        return math.inf if self.branching_limit is None else self.branching_limit
 
     def keeps_time(self, problem: Problem) -> bool:
         return is_tiny(problem)
@@ -32,46 +36,41 @@ class Exact(Solver):
     def prepare(self, problem: Problem) -> Any:
         model = problem.model
         if isinstance(model, OwnMethods):
+            if self.method != "auto":
+                raise Unsupported(f"the method {self.method} needs the formulation qubo or equbo")
             with suppress(TimeoutError, Unsupported):
                 model.exact(0)  # loads its data and compiles
-            return model, True
-        import_module(".elimination", __package__)
-        if _TINY < len(model) <= enumeration.MOST_VARIABLES:
-            enumeration.minimise(dimod.BQM(1, "BINARY"), deadline=0)
+            return model, 1.0
+        from .qubo import warm_up
+
         biases = biases_of(model)
         if not np.isfinite(biases).all():
             raise InputError("the model has a bias that is NaN or infinite")
-        step = problem.step or objective_step(biases)
-        return model, np.abs(biases).sum() * FLOAT_RESOLUTION < step
+        warm_up(model, self.method, self._branching_s)
+        return model, problem.step or objective_step(biases)
 
     def solve(self, prepared: Any, job: Job) -> Result:
-        model, sums_are_fine_enough = prepared
+        model, step = prepared
         try:
             if isinstance(model, OwnMethods):
                 return Result(answers=model.exact(job.time_limit), proven=True)
-            result = _minimise(model, job.time_limit)
-            return result if sums_are_fine_enough else replace(result, proven=False)
+            from .qubo import minimise
+
+            result = minimise(model, step, self.method, self._branching_s, job)
         except TimeoutError:
             return Result(timed_out=True)
+        if np.abs(biases_of(model)).sum() * FLOAT_RESOLUTION < step:
+            return result
+        return replace(result, proven=False, bound=None, bound_trace=[])
 
 
-def _minimise(bqm: dimod.BinaryQuadraticModel, time_limit: float) -> Result:
-    from . import elimination
+def within_reach(bqm: dimod.BinaryQuadraticModel, seconds: float) -> bool:
+    """A quick guess at whether `Exact` will prove this model in time, from its size and density.
 
-    deadline, allowed = time.perf_counter() + time_limit, _PATIENCE * time_limit
-    by_enumeration = enumeration.seconds(len(bqm)) if len(bqm) > _TINY else float("inf")
-    plan = elimination.plan(bqm, min(allowed, by_enumeration), deadline)
-    if plan is not None:
-        bits, proven = elimination.minimise(bqm, plan.order, deadline), True
-        facts = {"method": "tree decomposition", "width": plan.width}
-    elif by_enumeration <= allowed:
-        bits, proven = enumeration.minimise(bqm, deadline)
-        facts = {"method": "enumeration"}
-    else:
-        raise Unsupported(
-            f"{len(bqm):,} variables are too many to enumerate in {time_limit:g} s, "
-            "and no tree decomposition was found that fits in time and memory"
-        )
-    values = bits if bqm.vartype is dimod.BINARY else 2 * bits - 1
-    samples = dimod.SampleSet.from_samples_bqm((values[None], bqm.variables), bqm)
-    return Result(samples, proven=proven, timed_out=not proven, facts=facts)
+    It is fitted to spin glasses. Penalties make a proof harder, and a low tree width easier.
+    """
+    size = len(bqm)
+    degree = 2 * bqm.num_interactions / max(size, 1)
+    like_dense = size * min(1.0, degree / 40) ** 0.4
+    by_bounds = 2.0 ** min((like_dense - 100) / 6, 100)
+    return min(enumeration.seconds(size), max(by_bounds, 1e-3 * size)) <= seconds

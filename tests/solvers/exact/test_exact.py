@@ -16,8 +16,9 @@ from annealbench.solvers.exact import Exact, elimination, enumeration
 from annealbench.tasks.bnn import BNN
 
 
-def solve(model, time_limit=60):
-    return Exact().solve(Exact().prepare(Problem(model)), Job(time_limit=time_limit))
+def solve(model, time_limit=60, **parameters):
+    solver = Exact(**parameters)
+    return solver.solve(solver.prepare(Problem(model)), Job(time_limit=time_limit))
 
 
 @given(
@@ -63,10 +64,25 @@ def test_a_model_without_variables_has_its_offset_as_optimum():
     assert solve(dimod.BQM({}, {}, 3, "SPIN")).samples.first.energy == 3
 
 
-@pytest.mark.parametrize("graph", [60, nx.grid_2d_graph(100, 100)], ids=["dense", "wide"])
-def test_what_cannot_fit_is_unsupported(graph):
-    with pytest.raises(Unsupported, match="too many to enumerate"):
-        solve(random_model(graph), time_limit=2)
+@pytest.mark.parametrize(
+    ("graph", "parameters"),
+    [
+        (nx.random_regular_graph(12, 2100, 0), {}),
+        (60, {"branching_limit": 0}),
+        (60, {"method": "enumeration"}),
+        (60, {"method": "tree_decomposition"}),
+        (nx.path_graph(2001), {"method": "branch_and_bound"}),
+    ],
+)
+def test_what_cannot_fit_is_unsupported(graph, parameters):
+    with pytest.raises(Unsupported, match=r"at most|no tree decomposition"):
+        solve(
+            random_model(
+                graph,
+            ),
+            time_limit=2,
+            **parameters,
+        )
 
 
 def test_a_bias_that_is_no_number_proves_nothing():
