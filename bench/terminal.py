@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 out = Console(markup=False, highlight=False, emoji=False, width=None if stdout.isatty() else 240)
 log = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
-MAX_LINES = 40
+MAX_LINES = 60
 MAX_NOTES = 20
 LOG_EVERY_S = 15
 
@@ -77,13 +77,15 @@ def print_notes(tasks: Iterable["Task"]) -> None:
 
 def print_summary(rows: "pd.DataFrame") -> None:
     from ..reports.statistics.medians import summarise
+    from ..reports.statistics.sizes import leading_family
     from ..reports.statistics.trials import trials
 
-    by = ["family", "setting"]
-    if rows.groupby(by).ngroups > MAX_LINES:
-        by = ["task", "setting"]
-    groups = rows.groupby(by, sort=False)
-    figures = summarise(trials(rows), by).set_index(by).to_dict("index")  # as in the report
+    by, table, shown = ["family", "setting"], trials(rows), rows
+    if abridged := rows.groupby(by).ngroups > MAX_LINES and len(table):
+        tasks = table.groupby("task")
+        shown = rows[rows["family"].isin([leading_family(rows, own) for _, own in tasks])]
+    groups = shown.groupby(by, sort=False)
+    figures = summarise(table, by).set_index(by).to_dict("index")  # as in the report
     lines, learns = [], "test_accuracy" in rows and bool(rows["test_accuracy"].notna().any())
     for (family, setting), group in islice(groups, MAX_LINES):
         modelled = " (emulated; modelled time)" if (group["timing"] == "modelled").any() else ""
@@ -100,11 +102,16 @@ def print_summary(rows: "pd.DataFrame") -> None:
         lines.append([family, setting + modelled, *line, *accuracy])
     header = "instances", "solver", "at reference", "mean distance", "median time", "median TTS99"
     print_table("", header + ("test accuracy",) * learns, lines, text=2)
-    if groups.ngroups > MAX_LINES:
-        out.print(f"… and {groups.ngroups - MAX_LINES} more lines, which the report has.")
-    if unproven := rows.loc[rows["reference_kind"] == "best_seen", "instance_key"].nunique():
+    out.print("TTS99 is the time of one call that reaches the reference 99% of the time.")
+    if more := rows.groupby(by).ngroups - len(lines):
+        largest = "These are each task's largest instances solved. " * bool(abridged)
+        out.print(f"{largest}The report has {wording.count(more, 'more line')}.")
+    unproven = rows[rows["reference_kind"] == "best_seen"].drop_duplicates("instance_key")
+    if len(unproven):
         out.print(
-            f"No ground truth for {unproven} instance(s): the reference is the best answer seen."
+            f"No ground truth for {wording.count(len(unproven), 'instance')}: the reference is the "
+            f"best answer seen. {wording.support(unproven['reference_solves'].tolist())}",
+            soft_wrap=True,
         )
 
     troubled = rows[rows["message"] != ""].groupby(["status", "setting", "message"], sort=False)

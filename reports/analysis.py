@@ -11,12 +11,14 @@ from .statistics.axes import Sweep, efforts, size_sweeps
 from .statistics.medians import MIN_INSTANCES
 from .statistics.ranking import compare, rank
 from .statistics.scaling import Scaling, scaling
+from .statistics.sizes import by_size, families_by_size, leading_family
 from .statistics.trials import across_formulations, trials
 from .statistics.tuned import tunings
 from .statistics.tuning import METHOD
 
-MAX_PANELS = 8
-MAX_SWEEPS = 6
+MAX_PANELS = 12
+FEW_PANELS = 4
+MAX_SWEEPS = 12
 GUESSING = "random"
 EMULATED = " (emulated)"
 
@@ -28,6 +30,16 @@ class Group:
     name: str
     rows: pd.DataFrame
     trials: pd.DataFrame
+
+    def family(self, name: str) -> "Group":
+        return Group(name, *(table[table["family"] == name] for table in (self.rows, self.trials)))
+
+    @cached_property
+    def leading(self) -> "Group":
+        """The instances that a headline may pool: one family, the largest that is solved."""
+        if self.trials["family"].nunique() <= 1:
+            return self
+        return self.family(leading_family(self.rows, self.trials))
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
@@ -69,18 +81,18 @@ class Group:
 
     @cached_property
     def _by_merit(self) -> pd.DataFrame:
-        modelled = self.trials[self.trials["timing"] == "modelled"]
-        apart = rank(modelled.assign(timing="measured")).assign(timing="modelled")
+        others = self.trials[self.trials["timing"] != "measured"]
+        apart = rank(others.assign(timing="measured")).assign(timing="unranked")
         return pd.concat([self.ranking, apart], ignore_index=True)
 
     def shortlist(self, most: int, one_each: bool = False) -> list[str]:
-        """Settings for a figure, in rank order, then the emulated ones.
+        """Settings for a figure, in rank order, then those that are not ranked.
 
         Each solver's best comes first, then its best on each formulation, then the others.
         """
         table = self._by_merit
         spare = table.duplicated("solver").astype(int) + table.duplicated(METHOD)
-        spare -= (spare == 0) & (table["timing"] == "modelled")  # never crowded out
+        spare -= (spare == 0) & (table["timing"] != "measured")  # never crowded out
         kept = spare[spare < 2] if one_each else spare
         return list(table.loc[kept.nsmallest(most).index.sort_values(), "setting"])
 
@@ -111,9 +123,20 @@ class Analysis:
 
     @cached_property
     def panels(self) -> list[Group]:
-        """What gets figures of its own: the families if they are few, or else the tasks."""
-        few = self.whole.trials["family"].nunique() <= MAX_PANELS // 2
-        return self._groups("family") if few else self.tasks[:MAX_PANELS]
+        """The families with figures of their own: each task's leading one, then the smallest."""
+        tried = list(self.whole.trials["family"].unique())
+        if len(tried) > FEW_PANELS:
+            leading = [task.leading.trials["family"].iloc[0] for task in self.tasks[:MAX_PANELS]]
+            others = [f for f in families_by_size(self.rows) if f in tried and f not in leading]
+            shown = leading + others[: max(0, FEW_PANELS - 1 - len(leading))]
+            tried = [family for family in tried if family in shown]
+        return [self.whole.family(name) for name in tried]
+
+    @cached_property
+    def sized(self) -> pd.DataFrame:
+        """`by_size`, with each `method` named."""
+        table = by_size(self.rows, self.whole.trials)
+        return table.assign(method=method_names(table))
 
     @cached_property
     def sweeps(self) -> list[Sweep]:
@@ -155,4 +178,5 @@ def in_order(table: pd.DataFrame, settings: list[str]) -> pd.DataFrame:
 def method_names(table: pd.DataFrame) -> pd.Series:
     """Like a setting's name, without its parameters."""
     names = table["solver"] + " on " + table["formulation"]
-    return names.where(table["timing"] != "modelled", names + EMULATED)
+    marks = (" (" + table["timing"] + ")").replace({" (measured)": "", " (modelled)": EMULATED})
+    return names + marks

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from .analysis import GUESSING, Analysis, Group, method_names
-from .rendering.tables import Format, Record, interval
+from .analysis import GUESSING, Analysis, Group
+from .growth import bracket, crossing, laws, reach, size_of
 from .sections.quality import BASELINES
+from .statistics.axes import family_variables
 from .statistics.medians import MIN_INSTANCES, summarise
-from .statistics.scaling import LAWS
-from .statistics.trials import SETTING, by_proof, measured
-from .wording import count, duration, listed, number, out_of, percent, times
+from .statistics.sizes import largest_solved
+from .statistics.trials import SETTING, by_proof
+from .wording import count, duration, listed, number, out_of, percent, support, times
 
 MAX_LAWS = 2
 MAX_CHARACTERS = 220
@@ -37,9 +38,14 @@ def goal(trials: pd.DataFrame) -> str:
 def headline(analysis: Analysis) -> str:
     if analysis.rows.empty:
         return "There are no results yet. Run the experiment, or the same command to resume it."
-    if len(analysis.tasks) <= 1 or not analysis.whole.leader:
+    if not analysis.whole.leader:
         return verdict(analysis.whole)
-    leaders = Counter(task.leader["solver"] for task in analysis.tasks if task.leader)
+    if len(analysis.tasks) == 1:
+        leading = analysis.whole.leading
+        if leading is analysis.whole:
+            return verdict(leading)
+        return f"On the largest instances solved, {_named(leading)}, {verdict(leading, False)}"
+    leaders = Counter(t.leading.leader["solver"] for t in analysis.tasks if t.leading.leader)
     if len(leaders) == 1:
         name, led = leaders.most_common(1)[0]
         return f"{name} ranks first on {out_of(led, len(analysis.tasks), 'task')}."
@@ -47,51 +53,59 @@ def headline(analysis: Analysis) -> str:
     return f"No solver ranks first on every task: of {len(analysis.tasks)}, {listed(shares)}."
 
 
-def verdict(group: Group) -> str:
+def _named(family: Group) -> str:
+    variables = family_variables(family.rows).iloc[0]
+    return family.name + (f" ({count(round(variables), 'variable')})" if variables > 0 else "")
+
+
+def verdict(group: Group, capital: bool = True) -> str:
     """Who leads, in one sentence."""
     leader, target, total = group.leader, goal(group.trials), group.trials["problem"].nunique()
     if not leader:
         if group.trials["distance"].isna().all():
             return "No solver gave a feasible answer, so there is nothing to rank."
         if group.ranking.empty:
-            return "Only emulated solvers ran. Their times are modelled, so nothing is ranked."
+            return "All times here are modelled or imported, not measured, so nothing is ranked."
         first = group.ranking.iloc[0]
         nearest = f" {first['setting']} came nearest, {number(first['distance'])} away on average."
         return f"No measured solver reached {target}." + nearest * bool(first["answered"])
 
-    name, reach = leader["setting"], f"{target} on {out_of(leader['solved'], total)}"
+    name, reached = leader["setting"], f"{target} on {out_of(leader['solved'], total)}"
     if leader["instances"] < total:
-        reach = f"{target} on {out_of(leader['solved'], leader['instances'])} that it was given"
+        reached = f"{target} on {out_of(leader['solved'], leader['instances'])} that it was given"
     if leader["tts_s_censored"]:
         speed = ""
     elif total == 1:
         own = group.trials[group.trials["setting"] == name].to_dict("records")[0]
-        speed = f", in {duration(own['tts_s'])}{_bracket(own, 'tts_s')}"
+        speed = f", in {duration(own['tts_s'])}{bracket(own, 'tts_s')}"
     else:
         speed = f", in a median of {duration(leader['tts_s'])}"
-    name = f"Random guessing ({name})" if leader["solver"] == GUESSING else name
+    if leader["solver"] == GUESSING:
+        name = f"{'Random' if capital else 'random'} guessing ({name})"
     equals = (group.ranking["solved"] == leader["solved"]).sum()
     if len(group.ranking) == 1:
-        return f"{name} reaches {reach}{speed}."
+        return f"{name} reaches {reached}{speed}."
     if equals == 1:
-        return f"{name} is the only measured solver to reach {reach}{speed}."
+        return f"{name} is the only measured solver to reach {reached}{speed}."
     if group.decided:
-        return f"{name} is the fastest to reach {reach}{speed}."
-    return f"{name} ranks first: it reaches {reach}{speed}."
+        return f"{name} is the fastest to reach {reached}{speed}."
+    return f"{name} ranks first: it reaches {reached}{speed}."
 
 
 def findings(analysis: Analysis) -> list[str]:
     if len(analysis.tasks) == 1:
         own = analysis.task_findings[analysis.tasks[0].name]
-        sentences = [_margin(analysis.whole)]
-        sentences.append(_opening(own[0]) if own else _accuracy(analysis.whole))
+        leading = analysis.whole.leading
+        sentences = [_margin(leading), reach(analysis), crossing(analysis)]
+        closing = _opening(own[0]) if own else _accuracy(leading)
     else:
-        sentences = [_leads(analysis)]
+        sentences, closing = [_leads(analysis)], ""
     sentences += [
+        *list(laws(analysis))[:MAX_LAWS],
+        closing,
         _guessing(analysis),
         _proof(analysis),
         *_devices(analysis),
-        *list(_laws(analysis))[:MAX_LAWS],
     ]
     sentences += [*_ground_truth(analysis), _contention(analysis), _failures(analysis)]
     return [text for text in sentences if text]
@@ -104,11 +118,6 @@ def alarms(analysis: Analysis) -> list[str]:
         f"{listed(own['setting'].unique())}, {str(message).removeprefix('alarm: ')}."
         for message, own in raised.groupby("message")
     ]
-
-
-def _bracket(row: Record, key: str, show: Format = duration) -> str:
-    text = interval(row, key, show)
-    return f" (95% interval: {text})" if text else ""
 
 
 def _opening(finding: str) -> str:
@@ -142,11 +151,11 @@ def _contention(analysis: Analysis) -> str:
 
 
 def _leads(analysis: Analysis) -> str:
-    led = [task for task in analysis.tasks if task.leader]
-    decided = [task.name for task in led if task.decided]
+    led = [task for task in analysis.tasks if task.leading.leader]
+    decided = [task.name for task in led if task.leading.decided]
     if len(decided) == len(led):
         return "Each task's leader beats the other solvers, with 95% confidence." if led else ""
-    unclear = listed(task.name for task in led if not task.decided)
+    unclear = listed(task.name for task in led if not task.leading.decided)
     clear = f"The leader beats the other solvers on {listed(decided)}, with 95% confidence. "
     return f"{clear * bool(decided)}On {unclear} the data show no clear winner."
 
@@ -157,7 +166,7 @@ def _margin(group: Group) -> str:
     rival = group.challengers.to_dict("records")[0]
     claims, n = [], rival["pairs"]
     if rival["ratio"] > 0 and not rival["ratio_censored"]:
-        claims.append(f"takes {times(rival['ratio'])} as long{_bracket(rival, 'ratio', times)}")
+        claims.append(f"takes {times(rival['ratio'])} as long{bracket(rival, 'ratio', times)}")
     if rival["missed"]:
         claims.append(f"misses {goal(group.trials)} on {out_of(rival['missed'], n)}")
     if rival["missed_own"]:
@@ -175,14 +184,22 @@ def _devices(analysis: Analysis) -> Iterator[str]:
     rows, trials = analysis.rows, analysis.whole.trials
     modelled = trials[trials["timing"] == "modelled"]
     if len(modelled):
+        reached = largest_solved(analysis.sized[analysis.sized["timing"] == "modelled"])
+        where = ""
+        if modelled["family"].nunique() > 1 and len(reached):
+            modelled = modelled[modelled["family"] == reached["family"].iloc[0]]
+            where = (
+                f" of {reached['family'].iloc[0]} ({size_of(reached.iloc[0])}), its largest solved"
+            )
         best = summarise(modelled, SETTING).sort_values(
             ["solved", "tts_s"], ascending=[False, True]
         )
         first = best.iloc[0]
-        time = f", in a modelled median of {duration(first['tts_s'])}"
+        timed = not first["tts_s_censored"] and modelled["family"].nunique() == 1
+        time = f", in a modelled median of {duration(first['tts_s'])}" * timed
         yield (
             f"{first['setting']} reaches {goal(modelled)} on "
-            f"{out_of(first['solved'], first['instances'])}{time * (not first['tts_s_censored'])}. "
+            f"{out_of(first['solved'], first['instances'])}{where}{time}. "
             "It is a classical simulation: it is not ranked, and is no evidence about hardware."
         )
     remote = rows.loc[rows["host_s"].notna(), "setting"] if "host_s" in rows else []
@@ -200,9 +217,12 @@ def _guessing(analysis: Analysis) -> str:
     guesses = trials[trials["solver"] == GUESSING].groupby("problem")["solved"].any()
     if trials["solver"].nunique() == 1 or not 0 < len(guesses) <= 2 * guesses.sum():
         return ""
-    if analysis.whole.leader and analysis.whole.leader["solver"] == GUESSING:
-        rest = Group("", analysis.rows, trials[trials["solver"] != GUESSING])
-        aside = f" Guessing aside, {verdict(rest)}" if rest.leader else ""
+    leading = analysis.whole.leading if len(analysis.tasks) == 1 else analysis.whole
+    if leading.leader and leading.leader["solver"] == GUESSING:
+        rest = Group("", leading.rows, leading.trials[leading.trials["solver"] != GUESSING])
+        aside = (
+            f" Guessing aside, {verdict(rest)}" if rest.leader and len(analysis.tasks) == 1 else ""
+        )
         return f"Where guessing wins, the problems are too easy to test a solver.{aside}"
     return (
         f"Random guessing also reaches {goal(trials)} on {out_of(guesses.sum(), len(guesses))}: "
@@ -212,8 +232,10 @@ def _guessing(analysis: Analysis) -> str:
 
 def _proof(analysis: Analysis) -> str:
     """Finding the optimum and proving it are different contests."""
-    trials, leader = analysis.whole.trials, analysis.whole.leader
-    if len(analysis.tasks) != 1 or not leader or not trials["proof"].any():
+    if len(analysis.tasks) != 1:
+        return ""
+    trials, leader = analysis.whole.leading.trials, analysis.whole.leading.leader
+    if not leader or not trials["proof"].any():
         return ""
     proofs = by_proof(trials)
     first = Group("", analysis.rows, proofs[proofs["proves"]]).leader
@@ -221,32 +243,9 @@ def _proof(analysis: Analysis) -> str:
         return ""
     time = "" if first["tts_s_censored"] else f", in a median of {duration(first['tts_s'])}"
     proven = out_of(first["solved"], trials["problem"].nunique())
+    if analysis.whole.leading is not analysis.whole:
+        proven += f" of {analysis.whole.leading.name}"
     return f"For a proof, {first['setting']} ranks first: it settles {proven}{time}."
-
-
-def _laws(analysis: Analysis) -> Iterator[str]:
-    for sweep, _, fits in analysis.scalings:
-        claims = []
-        for fit in measured(fits.assign(name=method_names(fits))).to_dict("records"):
-            if fit["verdict"] == LAWS[0]:
-                doubling = {
-                    "": fit["growth"],
-                    "_low": fit["growth_high"],
-                    "_high": fit["growth_low"],
-                }
-                step = {f"step{end}": 1 / slope for end, slope in doubling.items()}
-                claims.append(
-                    f"{fit['name']} doubles its time with every {number(step['step'])} added"
-                    + _bracket(step, "step", number)
-                )
-            elif fit["verdict"] == LAWS[1]:
-                claims.append(
-                    f"{fit['name']} is nearer to a power law than to an exponential, "
-                    f"with exponent {number(fit['power'], 2)}"
-                    + _bracket(fit, "power", lambda value: number(value, 2))
-                )
-        if claims:
-            yield f"As {sweep.axis} grows in {sweep.title}, {listed(claims[:2])}."
 
 
 def _ground_truth(analysis: Analysis) -> Iterator[str]:
@@ -255,7 +254,8 @@ def _ground_truth(analysis: Analysis) -> Iterator[str]:
     if unproven := (kinds == "best_seen").sum():
         yield (
             f"There is no ground truth for {out_of(unproven, len(kinds))}. The reference there is "
-            "the best answer seen in these runs, so a distance of 0 does not mean optimal."
+            "the best answer seen in these runs, so a distance of 0 does not mean optimal. "
+            + support(problems.loc[kinds == "best_seen", "reference_solves"].tolist())
         )
     if impossible := ((kinds == "proven") & problems["reference"].isna()).sum():
         yield (

@@ -56,6 +56,15 @@ def listed(names: Iterable[str], most: int = 4) -> str:
     return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
 
 
+def support(solves: list[int]) -> str:
+    """How far the best answers seen can be trusted, from how many solves reached each."""
+    least, most = int(min(solves)), int(max(solves))
+    span = f"{least:,} to " * (least < most) + count(most, "independent solve")
+    alone = sum(n <= 1 for n in solves)
+    doubt = f"; on {out_of(alone, len(solves))} no second solve confirms it" * bool(alone)
+    return f"It was reached by {span}{doubt}."
+
+
 def printable(text: str) -> str:
     """Control characters are not allowed in SVG, and mean nothing in LaTeX."""
     return "".join(character if character.isprintable() else " " for character in text)

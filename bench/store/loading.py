@@ -135,6 +135,7 @@ def _with_success(rows: pd.DataFrame) -> pd.DataFrame:
     estimate, low, high = seconds_for_reads(rows, np.column_stack(needed[:3])).T
     return rows.assign(
         successes=successes,
+        reference_solves=_solves_at_reference(rows),
         timed_out=rows["timed_out"] | late,
         tts99_s=estimate,
         tts99_low_s=low,
@@ -142,6 +143,15 @@ def _with_success(rows: pd.DataFrame) -> pd.DataFrame:
         tts99_censored=needed.censored,
         amortised_tts99_s=amortised_time_to_solution(successes, reads, rows["wall_s"]).estimate,
     )
+
+
+def _solves_at_reference(rows: pd.DataFrame) -> pd.Series:
+    """Settings of one solver that share a seed may share their reads too, and so count once."""
+    instance = ["instance_key", "instance_revision"]
+    reached = rows[(rows["distance"] <= 0) & rows["status"].isin(ANSWERED)]
+    first = ~reached.duplicated([*instance, "solver", "formulation", "seed", "repeat"])
+    counted = first.reindex(rows.index, fill_value=False).astype(int)
+    return counted.groupby([rows[column] for column in instance]).transform("sum")
 
 
 def _with_annealers_times(rows: pd.DataFrame) -> pd.Series:

@@ -48,11 +48,22 @@ def limits(analysis: Analysis) -> Section:
 def _limits(analysis: Analysis) -> Iterator[str]:
     rows, trials = analysis.rows[analysis.rows["status"] != "skipped"], analysis.whole.trials
     problems = trials["problem"].nunique()
-    if (trials["reads"] > 1).any():
+    sampled = measured(rows[rows["reads"] > 1])
+    if len(whole := sampled.loc[sampled["call_times"] == "", "solver"].unique()):
         yield (
-            "TTS99 divides a batch's time evenly over its reads. That flatters a solver that runs "
-            "reads side by side in vector lanes, or pays once to program a QPU: one read alone "
-            "would take longer. The runtime histograms show whole batches."
+            f"Smaller calls of {listed(whole)} were not timed, so TTS99 counts whole solves there. "
+            "A call with fewer reads might be quicker."
+        )
+    if len(fixed := sampled.loc[sampled["batches"].isna(), "solver"].unique()):
+        yield (
+            f"The reads of {listed(fixed)} were fixed, not drawn until the time limit, so an "
+            "instance may be unsolved only for want of reads."
+        )
+    settled = sampled["batches"].notna() & ~sampled["timed_out"] & (sampled["distance"] > 0)
+    if settled.any():
+        yield (
+            f"With no reference known beforehand, {count(settled.sum(), 'solve')} stopped early at "
+            "a frequent answer that another solve then beat. More time might have solved those."
         )
     if trials["proof"].any():
         yield (
@@ -78,7 +89,7 @@ def _limits(analysis: Analysis) -> Iterator[str]:
     if partial := int((analysis.across.trials.groupby("setting").size() < problems).sum()):
         yield f"{count(partial, 'setting')} did not try every instance, and may rank low for that."
     if late := int(rows["timed_out"].sum()):
-        yield f"The time limit cut short {out_of(late, len(rows), 'solve')}."
+        yield f"The time limit ended {out_of(late, len(rows), 'solve')}."
     if busy := int(rows["contended"].sum()):
         yield (
             f"In {out_of(busy, len(rows), 'solve')} the solver had to wait for a processor, so "

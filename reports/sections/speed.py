@@ -1,49 +1,37 @@
 """Time to solution against size and against a solver's parameters."""
 
+from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from ..analysis import Analysis, method_names
 from ..rendering import charts
 from ..rendering.document import Block, Section
 from ..rendering.figures import Chart
 from ..rendering.tables import Table, amount, estimate, solver, words
-from ..statistics.axes import parameter_sweeps
+from ..statistics.axes import Sweep, parameter_sweeps
 from ..statistics.medians import summarise
+from ..statistics.sizes import MARGIN, crossings
 from ..statistics.trials import SETTING
 from ..wording import number
 
 MAX_SIZES = 40
 """Drawn on one curve. The fits and the CSV take them all."""
 MAX_PARAMETERS = 4
+SIZES = ["method", "size", "variables", "qubits"]
 
 
 def scaling(analysis: Analysis) -> Section:
     figures: list[Block] = []
-    fits = []
+    fits, crossed = [], []
     for sweep, points, fit in analysis.scalings:
         title = f"{sweep.title}, against {sweep.axis}"
         fits.append(fit.assign(sweep=title, method=method_names(fit)))
-        points = points.assign(method=method_names(points))
-        sizes = points["size"].drop_duplicates().sort_values()
-        spaced = sizes.iloc[:: -(-len(sizes) // MAX_SIZES)]
-        shown = _best_series(points[points["size"].isin(spaced)], "method", charts.MAX_CURVES)
-        views = {
-            "Time to solution": (shown, "tts_s", "median TTS99"),
-            "Time per solve": (
-                shown.drop(columns="effort"),
-                "wall_s",
-                "median time, solved or not",
-            ),
-        }
-        for view, (data, y, y_title) in views.items():
-            if (data[y] > 0).any():
-                titles = sweep.axis, y_title
-                draw = partial(
-                    charts.times_against, data, "size", analysis.palette, titles, y, "method"
-                )
-                figures.append(Chart(f"{view} {title}", f"{view}: {title}", draw, points))
+        crossed.append(crossings(analysis.sized, sweep).assign(sweep=title))
+        figures += _curves(analysis, sweep, points.assign(method=method_names(points)), title)
     if fits:
         columns = [
             words("sweep", "Sweep"),
@@ -54,21 +42,63 @@ def scaling(analysis: Analysis) -> Section:
             words("verdict", "Verdict"),
         ]
         caption = (
-            "Slopes with 95% intervals, from a regression that takes unsolved instances as lower "
-            "bounds. They describe the sizes tried, and nothing beyond them."
+            "Slopes of amortised TTS99 with 95% intervals, from a regression that takes unsolved "
+            "instances as lower bounds. They describe the sizes tried, and nothing beyond them."
         )
         figures.append(Table("scaling", "Fits", pd.concat(fits), columns, caption))
+    if crossed and len(table := pd.concat(crossed)):
+        columns = [
+            words("sweep", "Sweep"),
+            words("overtakes", "Quicker at large sizes"),
+            words("overtaken", "Quicker at small sizes"),
+            amount("before", "Between"),
+            amount("after", "and"),
+        ]
+        caption = f"By median TTS99. Medians within a factor of {MARGIN} count as level."
+        figures.append(Table("crossings", "Where curves cross", table, columns, caption, 6))
     emulated = bool((analysis.rows["timing"] == "modelled").any())
     return Section(
         "Scaling",
         figures,
         "Time to solution at each size's best setting, chosen on other instances than those timed. "
-        "An exact solver is timed to its proof. "
+        "TTS99 is the time that a user would wait. Amortised TTS99 shares a call's time among its "
+        "reads, as the literature does: it measures work, and the fits use it, with an exact "
+        "solver timed to its proof. "
         "Bars are 95% intervals, and a hollow triangle is a lower bound. A ring marks a best "
         "effort at the edge of those tried, where the true curve may lie lower."
         + " Emulated times are modelled: do not read their height against the others."
         * emulated,
     )
+
+
+def _curves(analysis: Analysis, sweep: Sweep, work: pd.DataFrame, title: str) -> Iterator[Chart]:
+    waits = analysis.sized[analysis.sized["family"].isin(sweep.sizes)]
+    waits = waits.assign(size=waits["family"].map(sweep.sizes))
+    work = work.merge(waits[SIZES].drop_duplicates(SIZES[:2]), how="left")
+    sizes = work["size"].drop_duplicates().sort_values()
+    spaced = sizes.iloc[:: -(-len(sizes) // MAX_SIZES)]
+    methods = _best_series(waits, "method", charts.MAX_CURVES)["method"]
+    views = {
+        "Time to solution": (waits, "tts_s", "median TTS99"),
+        "Amortised time to solution": (work, "tts_s", "median amortised TTS99"),
+        "Time per solve": (waits, "wall_s", "median time, solved or not"),
+        "Distance": (waits, "distance", "mean distance from the reference"),
+    }
+    for view, (data, y, y_title) in views.items():
+        shown = data[data["size"].isin(spaced) & data["method"].isin(methods) & data[y].notna()]
+        if (shown[y] > 0).any():
+            axes = {"x": "size", "y": y, "series": "method", "titles": (sweep.axis, y_title)}
+            plot = _distances if y == "distance" else charts.times_against
+            draw = partial(plot, shown, palette=analysis.palette, **axes)
+            yield Chart(f"{view} {title}", f"{view}: {title}", draw, data)
+
+
+def _distances(points: pd.DataFrame, **options: Any) -> Figure:
+    figure, axes = charts.curves(points, **options)
+    axes.set_yscale("symlog", linthresh=points["distance"].loc[lambda d: d > 0].min())
+    axes.set_ylim(bottom=-0.1 * points["distance"].loc[lambda d: d > 0].min())
+    axes.yaxis.set_major_formatter(lambda value, _: number(value))
+    return figure
 
 
 def parameters(analysis: Analysis) -> Section:

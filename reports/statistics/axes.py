@@ -13,7 +13,7 @@ NO_EFFORT = {"num_reads", "seed"}
 
 
 class Sweep(NamedTuple):
-    """Families of a task that differ in one whole number alone."""
+    """Families of a task that differ in their size alone."""
 
     task: str
     axis: str
@@ -24,8 +24,11 @@ class Sweep(NamedTuple):
 
 
 def size_sweeps(rows: pd.DataFrame) -> list[Sweep]:
-    """Longest first. An entry of a list, such as one layer's width, counts as a parameter."""
-    sweeps = []
+    """Longest first. An entry of a list, such as one layer's width, counts as a parameter.
+
+    Where a size is not a number, as with files or `samples=all`, the variables are counted.
+    """
+    sweeps, variables = [], family_variables(rows).dropna().round().astype(int)
     for task, families in rows.drop_duplicates("family").groupby("task", sort=False):
         values = {
             family: dict(_flattened(orjson.loads(text)))
@@ -34,17 +37,34 @@ def size_sweeps(rows: pd.DataFrame) -> list[Sweep]:
         names = dict.fromkeys(name for given in values.values() for name in given)
         varying = [n for n in names if len({repr(given.get(n)) for given in values.values()}) > 1]
         for axis in varying:
-            groups: dict[str, dict[str, int]] = {}
+            groups: dict[str, dict[str, Any]] = {}
             for family, given in values.items():
-                if type(given.get(axis)) is int and given[axis] > 0:
+                if given.get(axis):
                     rest = (f"{n}={given[n]}" for n in varying if n != axis and n in given)
                     groups.setdefault(" ".join([str(task), *rest]), {})[family] = given[axis]
-            sweeps += [
-                Sweep(str(task), axis, title, sizes)
-                for title, sizes in groups.items()
-                if len(set(sizes.values())) >= MIN_SIZES
-            ]
+            for title, sizes in groups.items():
+                whole = {f: size for f, size in sizes.items() if type(size) is int and size > 0}
+                sweep = Sweep(str(task), axis, title, whole)
+                if axis == "path" or "all" in sizes.values():
+                    counted = {f: int(variables[f]) for f in sizes if variables.get(f, 0) > 0}
+                    if len(set(counted.values())) >= MIN_SIZES:
+                        sweep = Sweep(str(task), "variables", title, counted)
+                if len(set(sweep.sizes.values())) >= MIN_SIZES:
+                    sweeps.append(sweep)
     return sorted(sweeps, key=lambda sweep: -len(sweep.sizes))
+
+
+def family_variables(rows: pd.DataFrame) -> pd.Series:
+    """The median number of variables of each family: of its QUBOs, if any solver took those."""
+    of_qubos = rows["variables"].where(rows["formulation"].isin(["qubo", "equbo"]))
+    qubos, others = (
+        counts.groupby([rows["family"], rows["instance_key"]], sort=False)
+        .max()
+        .groupby("family", sort=False)
+        .median()
+        for counts in (of_qubos, rows["variables"])
+    )
+    return qubos.fillna(others)
 
 
 def _flattened(parameters: dict[str, Any]) -> Iterator[tuple[str, Any]]:

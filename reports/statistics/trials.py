@@ -7,6 +7,7 @@ from ...tasks.shared.rates import rate_interval
 from .success import amortised_time_to_solution, reads_to_solution, seconds_for_reads
 
 SETTING = ["solver", "formulation", "setting", "timing"]
+REFERENCE = ["reference", "reference_kind", "reference_solves"]
 TIMES = ["tts_s", "tts_s_low", "tts_s_high"]
 
 
@@ -29,7 +30,7 @@ def trials(rows: pd.DataFrame) -> pd.DataFrame:
     groups = tried.groupby(["problem", *SETTING], sort=False)
     table = pd.concat(
         [
-            groups[["task", "family", "instance", "reference", "reference_kind"]].first(),
+            groups[["task", "family", "instance", *REFERENCE]].first(),
             groups[["successes", "reads", "wall_s"]].sum().rename(columns={"wall_s": "spent_s"}),
             groups[["distance", "wall_s"]].mean(),
             groups["proof"].all(),

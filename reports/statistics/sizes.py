@@ -1,0 +1,77 @@
+"""Families in order of size: how far each solver gets, and where one overtakes another."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from .axes import Sweep, family_variables
+from .medians import summarise
+from .trials import measured
+from .tuning import METHOD, held_out
+
+MARGIN = 1.2
+"""Two medians closer than this factor count as level."""
+
+
+def by_size(rows: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
+    """Each method's median time on each family, smallest first, with `variables` and `qubits`.
+
+    Of several settings, each half of the instances gets the one that did best on the other half.
+    """
+    by = ["task", "family", *METHOD]
+    table = summarise(held_out(trials, by), by)
+    table = table.join(rows.groupby(by)["qubits"].median(), on=by)
+    table["variables"] = table["family"].map(family_variables(rows))
+    order = {family: place for place, family in enumerate(families_by_size(rows))}
+    return table.sort_values("family", key=lambda names: names.map(order), kind="stable")
+
+
+def families_by_size(rows: pd.DataFrame) -> list[str]:
+    """Smallest first. Where some have no model to count, the order of their parameters stands."""
+    variables = family_variables(rows)
+    unknown = variables.isna().groupby(rows.groupby("family")["task"].first()).transform("any")
+    return list(variables.mask(unknown, 0).sort_values(kind="stable").index)
+
+
+def largest_solved(sized: pd.DataFrame) -> pd.DataFrame:
+    """Of `by_size`, each method's last family with most instances solved. Furthest first.
+
+    `untested` says that there are larger families, none of which it was given.
+    """
+    solved = sized.assign(place=sized.groupby("family", sort=False).ngroup())
+    has_larger = solved["place"] < solved.groupby("task")["place"].transform("max")
+    solved["untested"] = has_larger & ~solved.duplicated(["task", *METHOD], keep="last")
+    solved = solved[2 * solved["solved"] > solved["instances"]]
+    last = solved.drop_duplicates(["task", *METHOD], keep="last")
+    last = last.sort_values(["task", "place", "tts_s"], ascending=[True, False, True])
+    return last.drop(columns="place")
+
+
+def leading_family(rows: pd.DataFrame, trials: pd.DataFrame) -> str:
+    """What a task's headline is about: the largest family that a measured setting mostly solves."""
+    families = [name for name in families_by_size(rows) if name in set(trials["family"])]
+    share = measured(trials).groupby(["family", "setting"])["solved"].mean()
+    best = share.groupby("family").max().reindex(families, fill_value=0)
+    return str([*families, *best.index[best > 0], *best.index[best > 0.5]][-1])
+
+
+def crossings(sized: pd.DataFrame, sweep: Sweep) -> pd.DataFrame:
+    """For each two measured solvers, the last sizes between which the quicker one changes."""
+    points = measured(sized[sized["family"].isin(sweep.sizes)])
+    points = points.assign(size=points["family"].map(sweep.sizes)).drop_duplicates(
+        [*METHOD, "size"]
+    )
+    least = points.pivot(index="size", columns=["solver", "formulation"], values="tts_s")
+    known = points.assign(tts_s=points["tts_s"].mask(points["tts_s_censored"]))
+    known = known.pivot(index="size", columns=["solver", "formulation"], values="tts_s")
+    found = []
+    for a, b in combinations(least.columns, 2):
+        ahead = [(MARGIN * known[x] < least[y]).astype(int) for x, y in ((a, b), (b, a))]
+        lead = (ahead[0] - ahead[1]).loc[lambda sign: sign != 0]
+        if a[0] != b[0] and len(changes := np.flatnonzero(np.diff(lead))):
+            before, after = lead.index[changes[-1] : changes[-1] + 2]
+            winner, loser = (a, b) if lead[after] > 0 else (b, a)
+            found.append((" on ".join(winner), " on ".join(loser), before, after))
+    table = pd.DataFrame(found, columns=["overtakes", "overtaken", "before", "after"])
+    return table.sort_values("after", ascending=False, kind="stable")

@@ -1,0 +1,64 @@
+from itertools import chain, count
+
+import pytest
+from made_up_results import proven, sampled, write_store
+
+from annealbench.bench.reporting import report_input
+from annealbench.bench.terminal import print_summary
+from annealbench.reports.analysis import Analysis
+from annealbench.reports.findings import findings, headline
+from annealbench.reports.sections.ranking import overall
+
+SIZES, SIX = (10, 20, 40, 80), range(6)
+
+
+@pytest.fixture
+def analysis(tmp_path):
+    folders = (tmp_path / str(n) for n in count())
+    return lambda *parts: Analysis(report_input([write_store(next(folders), chain(*parts))]))
+
+
+def test_the_headline_is_about_the_largest_size_solved(analysis):
+    found = analysis(
+        [proven("steep", i, 2 ** (n / 10) / 8, size=n) for n in SIZES for i in SIX],
+        [proven("flat", i, n / 40 + 0.5, size=n) for n in SIZES for i in SIX],
+        [sampled("weak", i, 1 * (n < 40), 9, size=n) for n in (*SIZES, 160) for i in SIX],
+        [proven("shy", i, 99, size=10) for i in SIX],
+    )
+    assert headline(found) == (
+        "On the largest instances solved, toy size=80 (80 variables), flat on qubo is the fastest "
+        "to reach the optimum on all 6 instances, in a median of 2.5\xa0s."
+    )
+    text = " ".join(findings(found))
+    assert "80 variables for flat and steep; 20 variables for weak; 10 variables for shy (" in text
+    assert "flat on qubo overtakes steep on qubo between 20 and 40." in text
+    ranking = overall(found).blocks[0].data.set_index("solver")
+    assert list(ranking.loc[["flat", "steep"], "tts_s"]) == [2.5, 32]
+
+
+def test_a_size_that_is_no_number_is_read_as_variables(analysis):
+    rows = [
+        proven("a", size=variables, task_parameters=f'{{"samples":{samples}}}')
+        for samples, variables in [(4, 30), (50, 200), ('"all"', 460)]
+    ]
+    (sweep,) = analysis(rows).sweeps
+    assert (sweep.axis, list(sweep.sizes.values())) == ("variables", [30, 200, 460])
+
+
+def test_a_best_answer_seen_comes_with_the_solves_that_reached_it(analysis, capsys):
+    unknown = {"given_reference": None, "given_reference_kind": ""}
+    found = analysis(
+        [sampled("a", i, parameters={"num_reads": n}, **unknown) for i in (0, 1) for n in (1, 2)],
+        [sampled("b", 0, repeat=repeat, **unknown) for repeat in (0, 1)],
+        [sampled("b", 1, successes=0, **unknown)],
+    )
+    said = "reached by 1 to 3 independent solves; on 1 of 2 instances no second solve confirms it"
+    assert said in findings(found)[-1]
+    print_summary(found.rows)
+    assert said in capsys.readouterr().out
+
+
+def test_imported_times_are_shown_and_never_ranked(analysis):
+    found = analysis([proven("a"), proven("b", seconds=1e-6, timing="imported")])
+    tables = {table.name: list(table.data["solver"]) for table in overall(found).blocks}
+    assert tables == {"ranking": ["a"], "imported": ["b"]}
