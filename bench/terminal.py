@@ -101,8 +101,8 @@ def print_summary(rows: "pd.DataFrame") -> None:
         accuracy = [percent(group["test_accuracy"].mean())] if learns else []
         lines.append([family, setting + modelled, *line, *accuracy])
     header = "instances", "solver", "at reference", "mean distance", "median time", "median TTS99"
-    print_table("", header + ("test accuracy",) * learns, lines, text=2)
     out.print("TTS99 is the time of one call that reaches the reference 99% of the time.")
+    print_table("", header + ("test accuracy",) * learns, lines, text=2)
     if more := rows.groupby(by).ngroups - len(lines):
         largest = "These are each task's largest instances solved. " * bool(abridged)
         out.print(f"{largest}The report has {wording.count(more, 'more line')}.")

@@ -65,7 +65,9 @@ def verdict(group: Group, capital: bool = True) -> str:
         if group.trials["distance"].isna().all():
             return "No solver gave a feasible answer, so there is nothing to rank."
         if group.ranking.empty:
-            return "All times here are modelled or imported, not measured, so nothing is ranked."
+            if (group.trials["timing"] == "modelled").all():
+                return "Only emulated solvers ran. Their times are modelled, so nothing is ranked."
+            return "None of these times was measured by annealbench, so nothing is ranked."
         first = group.ranking.iloc[0]
         nearest = f" {first['setting']} came nearest, {number(first['distance'])} away on average."
         return f"No measured solver reached {target}." + nearest * bool(first["answered"])

@@ -76,11 +76,13 @@ def test_sorting(visit, ordinary):
     page.locator("#ranking").get_by_text("Show all 16 rows").click()
     with (ordinary.parent / "report-tables/ranking.csv").open() as file:
         rows = sorted(csv.DictReader(file), key=lambda row: float(row["tts_s"]))
+    known = [row["setting"] for row in rows if row["tts_s_censored"] == "False"]
+    assert 3 < len(known) < len(rows)  # lower bounds go last, in either direction
     header = page.locator("#ranking th", has_text="Median TTS99").first
     header.click()
-    assert column(page, 2) == [row["setting"] for row in rows]
+    assert column(page, 2)[: len(known)] == known
     header.click()
-    assert column(page, 2) == [row["setting"] for row in reversed(rows)]
+    assert column(page, 2)[: len(known)] == known[::-1]
 
 
 def test_one_filter_serves_tables_and_figures(visit, ordinary):

@@ -22,7 +22,8 @@ def test_the_headline_is_about_the_largest_size_solved(analysis):
     found = analysis(
         [proven("steep", i, 2 ** (n / 10) / 8, size=n) for n in SIZES for i in SIX],
         [proven("flat", i, n / 40 + 0.5, size=n) for n in SIZES for i in SIX],
-        [sampled("weak", i, 1 * (n < 40), 9, size=n) for n in (*SIZES, 160) for i in SIX],
+        [sampled("weak", i, 1 * (n < 40), 9, size=n) for n in SIZES for i in SIX],
+        [sampled(s, i, 0, size=160) for s in ("steep", "flat") for i in SIX],
         [proven("shy", i, 99, size=10) for i in SIX],
     )
     assert headline(found) == (
