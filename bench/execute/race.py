@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -28,8 +27,8 @@ MOST_READS, MOST_VALUES = 2**16, 2**23
 EXTRA_CHECKING_S = 5.0
 """Checking a cell's reads may take this much longer than its time limit."""
 TIMED_READS = (1, 4, 16, 64, 256)
-BRIEF_S = 0.01
-"""A call this short is timed twice, because one interruption would distort it."""
+BRIEF_S, MOST_TIMINGS = 0.01, 5
+"""Calls this short are timed again, because a cold cache or one interruption distorts them."""
 
 
 def next_batch(last: int, reads: int, successes: int, enough: int) -> int:
@@ -177,15 +176,17 @@ class Race:
             return
         allowance = min(max(3 * self._spent, 5 * BRIEF_S), self._limit / 2)
         for reads in TIMED_READS:
-            for again in (False, True):
-                longest, timed = self._times.at_most(reads), reads in self._times.seconds
-                if again:
-                    wanted = timed and longest < BRIEF_S
-                else:
-                    wanted = not timed and self._times.in_doubt(reads)
-                if wanted and allowance > 0 and (reads == 1 or longest <= self._limit):
-                    with suppress(Exception):  # the solver may refuse this number of reads
-                        allowance -= self._time_call(reads)
+            if reads not in self._times.seconds and not self._times.in_doubt(reads):
+                continue
+            for timing in range(reads in self._times.seconds, MOST_TIMINGS):
+                longest = self._times.at_most(reads)
+                affordable = allowance > 0 and (reads == 1 or longest <= self._limit)
+                if not affordable or timing * longest > BRIEF_S:
+                    break
+                try:
+                    allowance -= self._time_call(reads)
+                except Exception:  # the solver may refuse this number of reads
+                    break
         points = [(reads, float(f"{seconds:.4g}")) for reads, seconds in self._times.points()]
         attempt.row["call_times"] = orjson.dumps(points).decode()
 
