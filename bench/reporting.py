@@ -1,18 +1,23 @@
 """Handing stores to the report."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from ..common.errors import InputError
 from ..reports.inputs import ReportInput
 from ..tasks.base import Task
-from .plan.stored_tasks import stored_task
+from .plan.stored_tasks import stored_task, task_classes
 from .store.columns import Row
 from .store.folder import Store
 from .store.loading import load_results
 from .terminal import log
+
+if TYPE_CHECKING:
+    from ..reports.notebook import Report
 
 
 def report_input(folders: Sequence[Path | str], rows: pd.DataFrame | None = None) -> ReportInput:
@@ -32,11 +37,34 @@ def _task_of(row: pd.Series) -> Task | None:
         return None
 
 
-def report(*folders: Path | str) -> Path:
-    """Write `report.html` on all these stores into the first of them."""
+def report(*folders: Path | str) -> "Report":
+    """Write `report.html` on all these stores into the first of them, and return its path.
+
+    A notebook shows the result inline, and its `figure` and `data` give each figure's parts.
+    """
     found = report_input(folders)  # first, so that a wrong folder is refused at once
 
     log.print("Writing the report")
-    from ..reports.page import write_report
+    from ..reports.notebook import Report
+    from ..reports.page import report_document
+    from ..reports.rendering.document import write_document
 
-    return write_report(found, Path(folders[0]).absolute())
+    document = report_document(found)
+    return Report.of(write_document(document, Path(folders[0]).absolute()), document)
+
+
+def best_solution(
+    store: Path | str, row: Mapping[str, Any] | pd.Series, task: Any = None
+) -> dict[Any, Any]:
+    """The best answer of one row of this store's results, as `solve` gives a solution.
+
+    `task` names your own task's class, if it has not been imported.
+    """
+    answers = Store(store).details([row["key"]]).get(row["key"], {}).get("answers")
+    cell = f"{row['solver']} on {row['instance']}"
+    if not row["feasible"]:
+        raise InputError(f"{cell} found no feasible answer; its status is {row['status']}")
+    if not answers:
+        why = "" if row.get("verified", True) else ", which was imported without samples"
+        raise InputError(f"{store} holds no answer of {cell}{why}")
+    return stored_task(row, task_classes(task)).solution(np.array(answers[0]))

@@ -148,12 +148,27 @@ def report(folders: Stores) -> None:
 @app.command()
 def export(
     folders: Stores,
-    output: Annotated[Path, Option("--output", "-o", help="FILE.csv or FILE.parquet")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="FILE.csv or FILE.parquet; for qoblib, a folder.")
+    ],
+    format: Annotated[
+        str | None, Option(help="qoblib writes a submission. By default, the name tells.")
+    ] = None,
+    submitter: Annotated[str, Option(help="Your name, for a submission.")] = "",
+    task: OwnTasks = None,
 ) -> None:
-    """Save the results table, one row per cell."""
-    from ..store.export import export as write
+    """Save the results table, one row per cell, or a submission to QOBLIB."""
+    if format == "qoblib":
+        from ..exchange.qoblib import export_qoblib
 
-    print(f"{write(folders, output):,} rows: {output}")
+        rows = len(export_qoblib(*folders, output=output, submitter=submitter, task=task))
+    elif format in (None, output.suffix.lower()[1:]):
+        from ..store.export import export as write
+
+        rows = write(folders, output)
+    else:
+        raise InputError("the format must be qoblib, or else csv or parquet as the output ends")
+    print(f"{rows:,} rows: {output}")
 
 
 @app.command()
@@ -191,6 +206,31 @@ def import_(
     from ..exchange.importing import import_results
 
     print(import_results(store, results, task))
+
+
+@app.command()
+def compare(
+    a: Annotated[Path, Argument(metavar="STORE_A", help="The results from before your change.")],
+    b: Annotated[Path, Argument(metavar="STORE_B", help="The results from after it.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="DIR", help="The folder for the page.")
+    ] = Path("comparison"),
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    drift: Annotated[
+        float | None,
+        Option(metavar="FACTOR", help="By which the machine's speed may vary. By default 1.25."),
+    ] = None,
+    fail_if_worse: Annotated[
+        bool, Option("--fail-if-worse", help="Then exit with status 1.")
+    ] = False,
+) -> None:
+    """Say for each setting whether B is better or worse than A, or that the runs cannot tell."""
+    from ..exchange import comparing
+
+    found = comparing.compare(a, b, output, comparing.DRIFT if drift is None else drift)
+    print(found.json() if as_json else found)
+    if fail_if_worse and found.verdict == comparing.WORSE:
+        raise typer.Exit(1)
 
 
 @app.command()

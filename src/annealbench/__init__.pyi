@@ -7,9 +7,12 @@ from .bench.estimators.feature_selector import QuboFeatureSelector as QuboFeatur
 from .bench.estimators.networks import BNNClassifier as BNNClassifier
 from .bench.estimators.networks import QNNClassifier as QNNClassifier
 from .bench.estimators.qboost import QBoostClassifier as QBoostClassifier
+from .bench.exchange.comparing import compare as compare
 from .bench.exchange.importing import import_results as import_results
 from .bench.exchange.instances import write_instances as write_instances
+from .bench.exchange.qoblib import export_qoblib as export_qoblib
 from .bench.replay import replay as replay
+from .bench.reporting import best_solution as best_solution
 from .bench.reporting import report as report
 from .bench.store.loading import load_results as load_results
 from .solvers.base import WEIGHT_RANGES as WEIGHT_RANGES
