@@ -1,6 +1,7 @@
 """Models that a program saved: by dimod's `to_file` or `to_serializable`, or as bqpjson."""
 
 import io
+import re
 from codecs import BOM_UTF8
 from typing import Any
 
@@ -51,6 +52,7 @@ def read_bqpjson(source: Source) -> list[Instance]:
         raise source.error(f"its variable_domain is {domain!r}, but must be spin or boolean")
     if len(index) < len(names) or (i == j)[:-1].any():
         raise source.error("a variable is listed twice, in variable_ids or in one quadratic term")
+    names = [int(float(n)) if re.fullmatch(r"\d{1,15}(\.0)?", str(n)) else n for n in names]
     domains = Domains.two_valued(len(names), spin=domain == "spin")
     return [Instance(Programme(names, domains, TermTable.of((0, i, j, scale * value))), "min")]
 

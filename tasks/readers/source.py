@@ -143,7 +143,8 @@ class Lines:
         numbers = as_numbers(fields) or []
         if len(numbers) != len(indices) + 1:
             wanted = f"{len(indices) + 1} numbers" if indices else "one number"
-            raise self.error(f"expected {wanted}, but found {_shown(fields)}")
+            hint = ". Write numbers with no comma in them" * (len(numbers) == len(indices) + 2)
+            raise self.error(f"expected {wanted}, but found {_shown(fields)}{hint}")
         for field, index, span in zip(fields, numbers, indices, strict=False):
             if not index.is_integer() or int(index) not in span:
                 raise self.error(
@@ -155,13 +156,13 @@ class Lines:
 
 
 def split(line: str) -> list[str]:
-    return line.replace(",", " ").replace(";", " ").split()
+    return line.replace(",", " ").replace(";", " ").replace('"', " ").split()
 
 
 def as_numbers(fields: Iterable[str]) -> list[float] | None:
     """None unless all are numbers. Fortran writes an exponent with a D."""
     try:
-        return [float(field.lower().replace("d", "e")) for field in fields]
+        return [float(field.lower().replace("d", "e").replace("−", "-")) for field in fields]
     except ValueError:
         return None
 

@@ -109,7 +109,7 @@ def read_ising(source: Source) -> list[Instance]:
 
 def _couplings(source: Source) -> Entries:
     """With a header `n m` or none, and numbered from 0 or from 1."""
-    ahead, lines = Lines(source), Lines(source)
+    ahead, lines = (Lines(source, comments="#%`") for _ in range(2))
     first = ahead.record("the couplings")
     while not any(as_numbers([field]) for field in first):
         lines.record("a title")

@@ -42,7 +42,7 @@ def assert_means(task, states, expected):
 
 
 @pytest.mark.parametrize("base", [0, 1])
-@pytest.mark.parametrize("separator", [" ", "\t", ","])
+@pytest.mark.parametrize("separator", [" ", "\t", '","'])
 @pytest.mark.parametrize("top", ["", "#\n", "3 5\n", "3 3\n", "Glass\ni,j,J\n", "2048 5\n"])
 def test_every_layout_of_couplings(saved, top, separator, base):
     task = File(path=saved(top + listed(base, separator)), format="ising")
