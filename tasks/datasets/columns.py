@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 MISSING = ["", "?", "-", "na", "n/a", "#n/a", "nan", "null"]
 GROUPING = " '’\u00a0\u202f"
+FULL_WIDTH = {ord(c) + 0xFEE0: c for c in "0123456789.,+-"}
+"""As East Asian keyboards type numbers."""
 NUMERIC_SHARE = 0.9
 """A column with this share of numbers is a numeric one with faults, not a column of text."""
 
@@ -73,7 +75,10 @@ class _Written:
     def _read(self, mark: str, other: str) -> np.ndarray:
         whole = rf"(\d+|[1-9]\d{{0,2}}([{other}{GROUPING}]\d{{3}})+)"
         pattern = rf"^[-+−]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$"
-        texts = pc.if_else(pc.match_substring_regex(self.texts, pattern), self.texts, None)
+        texts = self.texts
+        if pc.any(pc.match_substring_regex(texts, "[\uff10-\uff19]")).as_py():
+            texts = pa.array([text and text.translate(FULL_WIDTH) for text in texts.to_pylist()])
+        texts = pc.if_else(pc.match_substring_regex(texts, pattern), texts, None)
         texts = pc.replace_substring_regex(texts, f"[{other}{GROUPING}]", "")
         texts = pc.replace_substring(pc.replace_substring(texts, mark, "."), "−", "-")
         return texts.cast(pa.float64()).to_numpy(zero_copy_only=False)

@@ -144,7 +144,11 @@ def _load(source: Source, parts: list[bytes]) -> Any:
         path, log = Path(folder, "model.mps"), Path(folder, "log")
         with path.open("wb") as file:
             file.writelines([*parts, b"\n"])
-        options = {"log_to_console": False, "log_file": str(log), "infinite_cost": np.inf}
+        options: dict[str, Any] = {
+            "log_to_console": False,
+            "log_file": str(log),
+            "infinite_cost": np.inf,
+        }
         options |= {"small_matrix_value": 1e-12, "large_matrix_value": np.inf}
         for option in options.items():
             highs.setOptionValue(*option)

@@ -132,9 +132,10 @@ def _couplings(source: Source) -> Entries:
         raise source.error(
             f"the header promises {size:,} spins, but they run from 0 to {size}", header
         )
-    entries = range(base, base + size), i - base, j - base
-    # Where most are unused, the header gives the size of a chip.
-    return *(_used(source, *entries) if size > 2 * len(np.union1d(i, j)) else entries), values
+    names, i, j = range(base, base + size), i - base, j - base
+    if size > 2 * len(np.union1d(i, j)):  # most are unused, so the header gives the size of a chip
+        return *_used(source, names, i, j), values
+    return names, i, j, values
 
 
 def _used(

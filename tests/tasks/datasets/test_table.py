@@ -174,3 +174,8 @@ def test_learning_tasks_take_a_file_with_no_header(saved, kind):
     bare = kind(path=saved(rows), header=False, label=1)
     named = kind(path=saved("1,2,3,4\n" + rows, "named.csv"), label=1)
     assert bare.model.is_equal(named.model)
+
+
+def test_full_width_digits_are_numbers(saved):
+    features, _ = read_table(saved(CLEAN.replace("1.5", "\uff11\uff0e\uff15")))
+    assert features["size"].tolist()[:2] == [1.5, 2]
