@@ -6,11 +6,10 @@ solvers:
   - exact
   - constrained_sa
   - sa
-  - neal
   - random
 tasks:
   # A 7-3-1 network on more and more rows. Embedding the larger ones would take minutes, so the
-  # emulator gets only the first three sizes.
+  # emulator gets only the first three sizes. So does neal, which fails on the third.
   - name: bnn
     features: 7
     samples: [4, 8, 16]
