@@ -172,7 +172,10 @@ class Solver(Settings):
         return self.model_copy(update={"num_reads": reads})
 
     def reads_at_once(self, problem: Problem) -> int:
-        """How many reads it runs side by side. The harness asks for multiples of this."""
+        """How many reads it runs side by side. The harness asks for multiples of this.
+
+        It is 0 if the reads cannot be chosen for this problem.
+        """
         return 1
 
     @property

@@ -172,6 +172,8 @@ class Task(Settings):
 
         It may take a further parameter, `time_limit`, and should then return what it has by that
         time or raise `TimeoutError`. Such a method is first called with a limit of 0, as above.
+        A method of independent restarts should also take `num_reads`, and return one answer for
+        each. A sweep then times it like other heuristics. With None, it decides when to stop.
         """
         raise Unsupported("this task has no classical baseline of its own")
 

@@ -91,6 +91,8 @@ class Race:
 
     def run(self) -> tuple[Tally, Result]:
         attempt, before = self._attempt, dict(self._attempt.row)
+        if not self._solver.reads_at_once(self._problem):
+            return self._call_once()
         if self._solver.open_ended:
             if outcome := self._draw_batches():
                 self._time_calls(outcome[1])

@@ -2,24 +2,40 @@
 title: The standard problems, on classical solvers and an emulated annealer
 time_limit: 2
 reference_limit: 5
-# The smallest size of each family suits an annealer, and the largest strains a classical solver.
 tasks:
+  # Sizes that fit on an annealer.
   - name: independent_set
-    size: [20, 60, 180]
+    size: [20, 40]
     instances: 2
-    solvers: &with_constraints
+    solvers: &all
       - baseline
       - highs
       - constrained_sa
-      - &annealing sa
-      - &emulator {name: qpu_emulator, num_reads: 100, formulation: {name: equbo, embedder: clique}}
-  - {name: assignment, size: [4, 8, 16], instances: 2, solvers: *with_constraints}
-  - {name: tsp, size: [4, 8, 16], instances: 2, solvers: *with_constraints}
-  - {name: knapsack, size: [10, 30, 60], limits: 2, instances: 2, solvers: *with_constraints}
-  - {name: labs, size: [8, 16, 32], solvers: *with_constraints}
-  - {name: maxsat, size: [5, 20, 80], instances: 2, solvers: *with_constraints}
+      - sa
+      - &emulator {name: qpu_emulator, num_reads: 100}
+  - {name: assignment, size: [4, 7], instances: 2, solvers: *all}
+  - {name: tsp, size: [4, 6], instances: 2, solvers: *all}
+  - {name: knapsack, size: [10, 20], limits: 2, instances: 2, solvers: *all}
+  - {name: labs, size: [6, 9], solvers: *all}
+  - {name: maxsat, size: [5, 10], instances: 2, solvers: *all}
   - name: spin_glass
     planted: [wishart, xorsat]
-    size: [16, 48, 144]
+    size: [16, 40]
     instances: 2
-    solvers: [exact, *annealing, tempering, tabu, *emulator]
+    solvers: [exact, sa, tempering, tabu, *emulator]
+
+  # Sizes that strain a classical solver. The search for an embedding alone could take minutes.
+  - name: independent_set
+    size: 180
+    instances: 2
+    solvers: &classical [baseline, highs, constrained_sa, sa]
+  - {name: assignment, size: 16, instances: 2, solvers: *classical}
+  - {name: tsp, size: 16, instances: 2, solvers: *classical}
+  - {name: knapsack, size: 60, limits: 2, instances: 2, solvers: *classical}
+  - {name: labs, size: 32, solvers: *classical}
+  - {name: maxsat, size: 80, instances: 2, solvers: *classical}
+  - name: spin_glass
+    planted: [wishart, xorsat]
+    size: 144
+    instances: 2
+    solvers: [sa, tempering, tabu]

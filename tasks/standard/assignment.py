@@ -50,8 +50,10 @@ class Assignment(PermutationTask[Facilities]):
         costs = sum(distances[orders[:, [i]], orders] @ row for i, row in enumerate(flows))
         return orders[[np.argmin(costs)]]
 
-    def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
+    def solve_classically(
+        self, seed: int, time_limit: float = 10.0, num_reads: int | None = None
+    ) -> np.ndarray:
         from .searches import assignment, restarts
 
         deadline = time.perf_counter() + time_limit
-        return restarts(assignment.search, self.problem.content(), seed, deadline)
+        return restarts(assignment.search, self.problem.content(), seed, deadline, num_reads)

@@ -106,14 +106,16 @@ class IndependentSet(LibraryTask[Conflicts]):
     def solution(self, answer: np.ndarray) -> dict[Any, Any]:
         return dict(zip(self.problem.names, answer.tolist(), strict=True))
 
-    def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
+    def solve_classically(
+        self, seed: int, time_limit: float = 10.0, num_reads: int | None = None
+    ) -> np.ndarray:
         from .searches import independent_set, restarts
 
         deadline = time.perf_counter() + time_limit
         weights, edges = self.problem.content()
         first, places = grouped(edges.ravel(), len(weights))
         given = first, edges.ravel()[places ^ 1], weights
-        return restarts(independent_set.search, given, seed, deadline)
+        return restarts(independent_set.search, given, seed, deadline, num_reads)
 
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
         from .pictures import chosen_nodes

@@ -79,11 +79,13 @@ class Labs(Task):
     def reference(self) -> Reference | None:
         return Reference(OPTIMA[self.size], "proven") if self.size in OPTIMA else None
 
-    def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
+    def solve_classically(
+        self, seed: int, time_limit: float = 10.0, num_reads: int | None = None
+    ) -> np.ndarray:
         from .searches import labs, restarts
 
         deadline = time.perf_counter() + time_limit
-        return restarts(labs.search, (self.size,), seed, deadline)
+        return restarts(labs.search, (self.size,), seed, deadline, num_reads)
 
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
         from .pictures import correlations

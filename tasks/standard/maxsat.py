@@ -104,7 +104,9 @@ class MaxSat(LibraryTask[Clauses]):
     def solution(self, answer: np.ndarray) -> dict[Any, Any]:
         return dict(zip(self.problem.names, answer.tolist(), strict=True))
 
-    def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
+    def solve_classically(
+        self, seed: int, time_limit: float = 10.0, num_reads: int | None = None
+    ) -> np.ndarray:
         from .searches import maxsat, restarts
 
         deadline = time.perf_counter() + time_limit
@@ -113,4 +115,4 @@ class MaxSat(LibraryTask[Clauses]):
         codes = 2 * (abs(literals) - 1) + (literals > 0)
         first, order = grouped(codes, 2 * self.problem.size)
         given = starts, codes, self._weights(), np.isinf(weights), first, owners[order]
-        return restarts(maxsat.search, given, seed, deadline)
+        return restarts(maxsat.search, given, seed, deadline, num_reads)

@@ -64,7 +64,9 @@ class TravellingSalesman(PermutationTask[Cities]):
 
         return shortest_tour(self._distances(MAX_PROVEN), time_limit)[None]
 
-    def solve_classically(self, seed: int, time_limit: float = 10.0) -> np.ndarray:
+    def solve_classically(
+        self, seed: int, time_limit: float = 10.0, num_reads: int | None = None
+    ) -> np.ndarray:
         from .searches import restarts, tsp
 
         deadline = time.perf_counter() + time_limit
@@ -73,7 +75,7 @@ class TravellingSalesman(PermutationTask[Cities]):
         near = np.array([np.argpartition(row, count - 1)[:count] for row in distances])
         near = np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(), 1)
         given = distances, near, np.array_equal(distances, distances.T)
-        return restarts(tsp.search, given, seed, deadline)
+        return restarts(tsp.search, given, seed, deadline, num_reads)
 
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
         from .pictures import tour

@@ -14,7 +14,7 @@ import numpy as np
 from ....common.jit import compiled
 
 AGREEING = 20
-"""Once so many restarts have ended at the best cost, more are unlikely to beat it."""
+"""Without a count, the restarts stop once so many have ended at the best cost."""
 
 
 def restarts(
@@ -22,17 +22,20 @@ def restarts(
     instance: Sequence[Any],
     seed: int,
     deadline: float,
+    count: int | None,
 ) -> np.ndarray:
     """The answer of each restart. The deadline is a value of `time.perf_counter`."""
     random = np.random.default_rng(seed)
     answers, best, agreeing = list[np.ndarray](), np.inf, 0
-    while not answers or (agreeing < AGREEING and time.perf_counter() < deadline):
+    while len(answers) < count if count else agreeing < AGREEING:
         cost, answer = search(*instance, int(random.integers(2**32)), deadline)
         answers.append(answer)
         if np.isclose(cost, best, rtol=1e-12, atol=0):
             agreeing += 1
         elif cost < best:
             best, agreeing = cost, 1
+        if time.perf_counter() >= deadline:
+            break
     return np.array(answers)
 
 

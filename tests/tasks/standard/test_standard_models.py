@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+import annealbench
 from annealbench.bench.cli.check import check
 from annealbench.bench.direct import solve
 from annealbench.common.errors import Unsupported
@@ -208,3 +209,13 @@ def test_pictures(task):
 @pytest.mark.parametrize("case", CASES)
 def test_check_passes(case):
     assert check(case.__name__, ["size=4"], [])
+
+
+@pytest.mark.slow
+def test_a_run_draws_and_times_the_restarts_of_a_baseline(tmp_path):
+    tasks = [{"name": "labs", "size": 8}, {"name": "knapsack", "size": 8}]
+    annealbench.run(task=tasks, solver="baseline", out=tmp_path, workers=1, report=False)
+    rows = annealbench.load_results(tmp_path).set_index("task")
+    assert rows.loc["labs", "best_reads"] >= 50
+    assert rows.loc["labs", "call_times"].startswith("[[1,")
+    assert rows.loc["knapsack", "reads"] == 1
