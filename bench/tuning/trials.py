@@ -129,6 +129,7 @@ class _Tuner:
         trials: list[list[Row]] = []
         costs: list[float] = []
         bought = Counter[str]()
+        unformed: dict[str, Row] = {}  # a failure to build or embed is slow, and would recur
 
         def cost(point: Point) -> float:
             return costs[line.tried.index(point)]
@@ -137,12 +138,13 @@ class _Tuner:
             cells, spent = search.trials(point, instances), [sum(map(_spent, t)) for t in trials]
             if sum(spent) + max(spent, default=0) > search.seconds:
                 return trials, "the tuning time ran out"
-            price = self._price(worker, cells)
+            price = self._price(worker, [c for c in cells if c.task.identity not in unformed])
             times = 1 if trials else LEAST_PAID_SETTINGS
             if any(bought[k] + times * s > self._allowance.get(k, 0) for k, s in price.items()):
                 return trials, "its share of the budget did not allow more trials"
             bought.update(price)
-            trials.append([self._row(worker, cell) for cell in cells])
+            trials.append([unformed.get(c.task.identity) or self._row(worker, c) for c in cells])
+            unformed = {r["instance_key"]: r for r in trials[0] if r.get("stage") == "formulate"}
             costs[:] = scores.costs(trials)
         return trials, ""
 

@@ -113,6 +113,14 @@ def test_files_are_tuned_on_other_files(tmp_path):
     assert {row["instance"].split()[0] for row in trials(tmp_path / "out")} == {"other"}
 
 
+@pytest.mark.slow
+def test_instances_that_cannot_be_embedded_are_tried_once(tmp_path, capsys):
+    tiny = {"name": "equbo", "topology": "chimera", "topology_size": 1, "embedder": "clique"}
+    annealbench.run("task.size=9", task=Ring, solver=Bowl, formulation=tiny, out=tmp_path, **QUICK)
+    assert [row["status"] for row in trials(tmp_path)] == ["not_embeddable"] * 6
+    assert "no trial found a feasible answer" in capsys.readouterr().err
+
+
 def test_what_the_user_fixed_is_not_tuned():
     penalty, chains = "formulation.penalty_scale", "formulation.chain_scale"
     assert free(solver=Bowl) == [["effort", "care", penalty]]
