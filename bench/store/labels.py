@@ -67,7 +67,7 @@ def _without_tuned_values(rows: pd.DataFrame) -> pd.DataFrame:
         for name in record["tunable"]:
             owner, _, parameter = name.rpartition(".")
             parameters[owner].pop(parameter, None)
-        suffix = ", tuned" if record["instances"] else ", not tuned"
+        suffix = " (tuned)" if record["instances"] else " (not tuned)"
         texts = [orjson.dumps(own).decode() for own in parameters.values()]
         named.loc[group.index, columns] = [*texts, first["formulation"] + suffix]
     return named

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-from ...reports.statistics.success import reads_needed
+from ...reports.statistics.success import call_seconds, reads_needed
 from ..store.columns import Row, is_late
 
 MISS = 20
@@ -12,7 +12,7 @@ MISS = 20
 
 
 def costs(trials: Sequence[Sequence[Row]]) -> list[float]:
-    """For each setting's rows, the mean logarithm of their amortised TTS99. Lower is better.
+    """For each setting's rows, the mean logarithm of their TTS99. Lower is better.
 
     The settings were tried on the same instances, in the same order.
     """
@@ -57,5 +57,9 @@ class _Judge:
         if value is None or value > self._best + self._tolerance:
             return None
         waited = row.get("contended") and row["threads"] == 1  # for a core, which is mere noise
-        per_read = max(row["cpu_s" if waited else "wall_s"], 1e-9) / row["reads"]
-        return per_read * float(reads_needed(row["best_reads"] / row["reads"]))
+        spent = max(row["cpu_s" if waited else "wall_s"], 1e-9)
+        needed = float(reads_needed(row["best_reads"] / row["reads"]))
+        amortised = needed * spent / row["reads"]
+        call = call_seconds(needed, row["reads"], spent, row.get("call_times") or "")
+        # Scaling fits use one time and rankings the other, and either alone has a flat optimum.
+        return math.sqrt(amortised * max(float(call), 1e-9))

@@ -43,7 +43,8 @@ def measure(model, optimum, setting, seconds, seed):
         calls[reads], samples = call(reads)
         successes += int((samples.record.energy <= optimum).sum())
     needed = float(reads_needed(max(successes, 0.25) / sum(calls)))
-    waited = np.interp(needed, list(calls), list(calls.values())) * max(1, needed / max(calls))
+    reads = min(math.ceil(needed), max(calls))
+    waited = call(reads)[0] * max(1, needed / reads)
     return needed * sum(calls.values()) / sum(calls), waited
 
 
@@ -97,7 +98,9 @@ def against_optuna(log_times):
 def compare(store):
     rows = annealbench.load_results(store).query("solver == 'sa'")
     for size, own in rows.groupby("task.size"):
-        instances = [(cell_of(row).task.plugin.model, row["reference"]) for _, row in own.iterrows()]
+        instances = [
+            (cell_of(row).task.plugin.model, row["reference"]) for _, row in own.iterrows()
+        ]
         AnnealingSampler().warm_up(instances[0][0])
         tuned = int(own["solver.num_sweeps"].iloc[0]), float(own["solver.beta_scale"].iloc[0])
         log_times, best, ratios = against_grid(instances, tuned)

@@ -38,7 +38,7 @@ def tuning(analysis: Analysis) -> Section:
         "Tuning",
         [Table("tuned", "Tuned parameters", data, columns, caption, preview=15)],
         "Parameters were chosen for each family on instances that are not timed, for the least "
-        f"amortised TTS99. That took {total} of solving, which no other figure here includes.",
+        f"time to solution. That took {total} of solving, which no other figure here includes.",
     )
 
 

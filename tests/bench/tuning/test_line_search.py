@@ -64,4 +64,5 @@ def test_settings_rank_by_time_to_the_best_answer_and_then_by_their_miss(sign):
     ]
     found = costs([[each] for each in best_first])
     assert found == sorted(set(found))
-    assert math.exp(found[0]) == pytest.approx(0.001 * math.log(0.01) / math.log(0.5))
+    amortised, whole_call = 0.001 * math.log(0.01) / math.log(0.5), 0.1
+    assert math.exp(found[0]) == pytest.approx(math.sqrt(amortised * whole_call))

@@ -38,7 +38,7 @@ def test_each_size_gets_its_own_values_under_one_setting(tuned):
     folder, rows = tuned
     assert (rows["solver.effort"] / (1000 * rows["task.size"])).between(0.6, 1.6).all()
     assert set(rows["solver.care"]) == {2}
-    assert set(rows["setting"]) == {"Bowl on qubo, tuned"}
+    assert set(rows["setting"]) == {"Bowl on qubo (tuned)"}
     assert len(annealbench.load_results(folder)) == len(rows) == 4
     record = json.loads(rows["tuning"][0])
     places = {name: found["place"] for name, found in record["parameters"].items()}
@@ -95,7 +95,7 @@ def test_the_tuning_time_is_kept(tmp_path, capsys):
 @pytest.mark.slow
 def test_a_task_with_one_instance_is_not_tuned_and_says_so(tmp_path, capsys):
     rows = annealbench.run(task=Knapsack, solver=Bowl, out=tmp_path, **QUICK)
-    assert rows.loc[0, ["setting", "solver.effort"]].tolist() == ["Bowl on qubo, not tuned", 40]
+    assert rows.loc[0, ["setting", "solver.effort"]].tolist() == ["Bowl on qubo (not tuned)", 40]
     assert not trials(tmp_path)
     assert "no instance other than those timed" in capsys.readouterr().err
 
