@@ -87,9 +87,9 @@ def _curves(analysis: Analysis, sweep: Sweep, work: pd.DataFrame, title: str) ->
     for view, (data, y, y_title) in views.items():
         shown = data[data["size"].isin(spaced) & data["method"].isin(methods) & data[y].notna()]
         if (shown[y] > 0).any():
-            axes = {"x": "size", "y": y, "series": "method", "titles": (sweep.axis, y_title)}
+            axes: dict[str, Any] = {"x": "size", "y": y, "titles": (sweep.axis, y_title)}
             plot = _distances if y == "distance" else charts.times_against
-            draw = partial(plot, shown, palette=analysis.palette, **axes)
+            draw = partial(plot, shown, palette=analysis.palette, series="method", **axes)
             yield Chart(f"{view} {title}", f"{view}: {title}", draw, data)
 
 

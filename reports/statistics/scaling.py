@@ -54,7 +54,7 @@ def scaling(
         times = fair[(fair[METHOD] == pd.Series(key)).all(axis=1) & (fair["tts_s"] > 0)]
         known = own[~own["tts_s_censored"]]
         fit = key | {"sizes": len(known)} | (fit_laws(times) if len(known) >= MIN_SIZES else {})
-        has_effort = not own["proofs"].any() and any(efforts[s] for s in own["setting"])
+        has_effort = not times["proves"].any() and any(efforts[s] for s in own["setting"])
         fits.append(fit | {"verdict": _verdict(fit, set(known["effort"]), has_effort)})
     names = [f"{law}{end}" for law in ("growth", "power") for end in ("", "_low", "_high")]
     return Scaling(sweep, points, pd.DataFrame(fits, columns=[*METHOD, "sizes", *names, "verdict"]))

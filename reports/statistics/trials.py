@@ -26,6 +26,7 @@ def trials(rows: pd.DataFrame) -> pd.DataFrame:
         wall_s=tried["wall_s"].where(timed).clip(lower=1e-9),
         distance=tried["distance"].where(timed),
         proof=tried["status"].isin(["optimal", "infeasible"]),
+        batched=tried["batches"].notna(),
     )
     groups = tried.groupby(["problem", *SETTING], sort=False)
     table = pd.concat(
@@ -34,6 +35,7 @@ def trials(rows: pd.DataFrame) -> pd.DataFrame:
             groups[["successes", "reads", "wall_s"]].sum().rename(columns={"wall_s": "spent_s"}),
             groups[["distance", "wall_s"]].mean(),
             groups["proof"].all(),
+            groups["batched"].any(),
         ],
         axis=1,
     ).reset_index()
@@ -64,8 +66,12 @@ def amortised(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_proof(trials: pd.DataFrame) -> pd.DataFrame:
-    """For a setting that proves optima, only a proof counts: without one, it was cut short."""
-    proves = trials.groupby("setting")["proof"].transform("any")
+    """For a setting that proves optima, only a proof counts: without one, it was cut short.
+
+    A heuristic that happens to prove a tiny instance is still judged by its answers.
+    """
+    does = trials.groupby("setting")[["proof", "batched"]].transform("any")
+    proves = does["proof"] & ~does["batched"]
     return trials.assign(solved=trials["proof"].where(proves, trials["solved"]), proves=proves)
 
 

@@ -59,6 +59,12 @@ def test_a_best_answer_seen_comes_with_the_solves_that_reached_it(analysis, caps
     assert said in capsys.readouterr().out
 
 
+def test_a_heuristic_that_proves_tiny_instances_is_not_censored_on_the_rest(analysis):
+    rows = [proven("a", size=10, batches=1), *(sampled("a", size=n, batches=3) for n in SIZES[1:])]
+    (found,) = analysis(rows).scalings
+    assert not found.points["tts_s_censored"].any()
+
+
 def test_imported_times_are_shown_and_never_ranked(analysis):
     found = analysis([proven("a"), proven("b", seconds=1e-6, timing="imported")])
     tables = {table.name: list(table.data["solver"]) for table in overall(found).blocks}
