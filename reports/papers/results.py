@@ -46,7 +46,9 @@ class Results:
 def where(table: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
     """The lines with these parameters or columns. A list allows any of its values."""
     for name, value in wanted.items():
-        column = next(c for c in (f"task.{name}", f"solver.{name}", name) if c in table)
+        # A method here is a solver on a formulation, whatever a solver's own parameter means.
+        parameters = () if name == "method" else (f"task.{name}", f"solver.{name}")
+        column = next(c for c in (*parameters, name) if c in table)
         values = table[column].map(lambda v: tuple(v) if isinstance(v, list) else v)
         table = table[values.isin(value if isinstance(value, list) else [value])]
     return table
