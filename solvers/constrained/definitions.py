@@ -16,7 +16,11 @@ class Definition(NamedTuple):
 
     variable: int
     terms: list[int]
-    least: bool
+    least: bool = True
+    settles: bool = False
+    """Whether those rows then always hold."""
+    sign: int = -1
+    """If the variable is a magnitude, the bit that negates it."""
 
 
 def find_definitions(model: Model, taken: np.ndarray) -> list[Definition]:
@@ -25,27 +29,55 @@ def find_definitions(model: Model, taken: np.ndarray) -> list[Definition]:
     both = model.terms.by_factor()
     key = both.row * model.size + both.i
     _, where, repeats = np.unique(key, return_inverse=True, return_counts=True)
-    plain = (j == ONE) & (repeats[where[: len(row)]] == 1) & (model.kind[row] == HARD) & ~taken[i]
+    repeats = repeats[where[: len(row)]]
+    linear = (j == ONE) & (model.kind[row] == HARD) & ~taken[i]
+    plain, signs = linear & (repeats == 1), _signs(model, linear & (repeats == 2))
+
     low, high = model.term_ranges
     rest_low, rest_high = model.row_ranges[0][row] - low, model.row_ranges[1][row] - high
+    least, most = model.least[row], model.most[row]
+    width = most - least
+    covers_up, covers_down = rest_low + high >= least, rest_high + low <= most
+    reach = (high - low + np.where(np.isinf(width), 0, width)) / (rest_high - rest_low).clip(1e-9)
 
-    width = (model.most - model.least)[row]
     unique = np.where(model.whole[i], width < abs(value), width == 0)
-    reach = (high - low + width) / np.maximum(rest_high - rest_low, 1e-9)
-    divides = ~model.whole[i] | (abs(value) <= width + 1)
-    pinned = _pinned(model, plain & unique & (reach >= 0.5), np.minimum(reach, 1) + divides)
+    divides = ~model.whole[i] | (model.has_whole_sum[row] & (abs(value) <= width + 1))
+    pins = (plain & unique & (reach >= 0.5)) | (signs >= 0)
+    settles = plain & divides & covers_up & covers_down
+    pinned = [
+        Definition(i[term], [term], True, settles[term], signs[term])
+        for term in _pinned(model, pins, np.minimum(reach, 1) + divides + 2 * (signs >= 0))
+    ]
 
     helps_upwards = model.linear[i] * value > 0
-    pushes = np.isfinite(np.where(helps_upwards, model.least[row], model.most[row]))
-    covers = np.where(
-        helps_upwards, rest_low + high >= model.least[row], rest_high + low <= model.most[row]
-    )
-    suitable = plain & np.isinf(width) & (covers | ~pushes | ~model.binary[i])
-    return pinned + _pushed(model, suitable, pushes)
+    pushes = np.isfinite(np.where(helps_upwards, least, most))
+    covers = np.where(helps_upwards, covers_up, covers_down)
+    suitable = plain & np.isinf(width) & (covers | (~model.binary[i] & (reach >= 0.2)))
+    return pinned + [
+        Definition(v, terms[pushes[terms]].tolist(), model.linear[v] > 0, covers[terms].all())
+        for v, terms in _pushed(model, suitable)
+    ]
 
 
-def _pinned(model: Model, pins: np.ndarray, merit: np.ndarray) -> list[Definition]:
-    """Rows that leave a variable one value. They are peeled off from the outputs inwards."""
+def _signs(model: Model, candidates: np.ndarray) -> np.ndarray:
+    """For each term c·a of an equality that also has −2c·a·b, the bit b if that is its only use."""
+    row, i, j, value = model.terms
+    private = np.append(model.binary & (model.uses == 1) & (model.couplings == 0), False)
+    private[:-1] &= model.linear == 0
+    products = {}
+    for bit, size in ((i, j), (j, i)):
+        for k in np.flatnonzero(private[bit] & (j != ONE)):
+            products[row[k], size[k], -value[k] / 2] = bit[k]
+    signs = np.full(len(row), -1)
+    if products:
+        candidates = candidates & (model.least == model.most)[row] & (model.lower[i] == 0)
+        for k in np.flatnonzero(candidates):
+            signs[k] = products.get((row[k], i[k], value[k]), -1)
+    return signs
+
+
+def _pinned(model: Model, pins: np.ndarray, merit: np.ndarray) -> list[int]:
+    """Terms whose rows leave their variables one value. Rows are peeled off from the outputs inwards."""
     row, i, _, _ = model.terms
     pinning = model.row_sums(pins) > 0
     both = model.terms.by_factor()
@@ -60,8 +92,7 @@ def _pinned(model: Model, pins: np.ndarray, merit: np.ndarray) -> list[Definitio
         terms = np.arange(model.starts[r], model.starts[r + 1])
         terms = terms[pins[terms] & (waiting[i[terms]] == 1)]
         if len(terms):
-            term = terms[np.argmax(merit[terms])]
-            found.append(Definition(i[term], [term], True))
+            found.append(terms[np.argmax(merit[terms])])
             members = variables[starts[r] : starts[r + 1]]
             pinning[r] = False
             waiting[members] -= 1
@@ -70,8 +101,8 @@ def _pinned(model: Model, pins: np.ndarray, merit: np.ndarray) -> list[Definitio
     return found[::-1]
 
 
-def _pushed(model: Model, suitable: np.ndarray, pushes: np.ndarray) -> list[Definition]:
-    """Variables that their cost presses against inequalities. No two of them share a row."""
+def _pushed(model: Model, suitable: np.ndarray) -> list[tuple[int, np.ndarray]]:
+    """Variables that their cost presses against inequalities, and their terms. None share a row."""
     row, i, _, _ = model.terms
     fits = np.bincount(i[suitable], minlength=model.size) == model.uses
     fits &= (model.linear != 0) & (model.couplings == 0) & (model.uses > 0)
@@ -82,5 +113,5 @@ def _pushed(model: Model, suitable: np.ndarray, pushes: np.ndarray) -> list[Defi
         terms = by_variable[starts[v] : starts[v + 1]]
         if not used[row[terms]].any():
             used[row[terms]] = True
-            found.append(Definition(v, terms[pushes[terms]].tolist(), model.linear[v] > 0))
+            found.append((v, terms))
     return found

@@ -15,7 +15,7 @@ Judge = Callable[[np.ndarray], list[Read]]
 FIRST_SWEEPS = 16
 _TRIAL_SWEEPS = 256
 _LEAD = 5
-"""The search that is ahead gets this many times the work of each other search."""
+"""A search that has the best answer gets this many times the work of one that has not."""
 _KEPT = 100
 
 
@@ -43,8 +43,8 @@ class Race:
 
     def fill(self, clock: Clock) -> None:
         while not self.reads or clock.left > 0:
-            leader = self.leader
-            turn = min(self._entrants, key=lambda e: e.work / (_LEAD if e.search is leader else 1))
+            best = min(entrant.best for entrant in self._entrants)
+            turn = min(self._entrants, key=lambda e: e.work / (_LEAD if e.best == best else 1))
             improved = self._run(turn, clock if self.reads else clock.with_grace())
             turn.sweeps *= 2 if improved else 1.3
 

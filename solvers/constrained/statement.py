@@ -97,11 +97,18 @@ class Statement:
             return False
         if any((model.linear * end < model.linear * x).any() for end in ends):
             return False
-        products = model.quadratic.tocoo()
-        (i, j), value = products.coords, products.data
+        # Block by block, since the first one nearly always says no.
+        blocks = np.array_split(np.arange(model.size), 1 + model.quadratic.nnz // 2**15)
+        return not any(self._has_dear_product(block, x) for block in blocks)
+
+    def _has_dear_product(self, block: np.ndarray, x: np.ndarray) -> bool:
+        model = self.model
+        ends = model.lower, model.upper
+        products = model.quadratic[block].tocoo()
+        i, j, value = block[products.row], products.col, products.data
         now = value * x[i] * x[j]
-        could_fall = np.any([value * a[i] * b[j] < now for a in ends for b in ends], axis=0)
-        return not np.where((i == j) & (value > 0), now > 0, could_fall).any()
+        lower = np.any([value * a[i] * b[j] < now for a in ends for b in ends], axis=0)
+        return bool(np.where((i == j) & (value > 0), now > 0, lower).any())
 
     def sampleset(self, reads: list[Read], **info: Any) -> dimod.SampleSet:
         violations, energies, values, satisfied = map(np.array, zip(*reads, strict=True))

@@ -4,7 +4,9 @@ from ..groups import permutation_grid
 from ..model import Model
 from .base import Search
 from .conflicts import Conflicts
+from .focused import Focused
 from .permutation import Permutation
+from .plateau import Plateau
 from .replicas import Replicas
 from .tour import Tour
 from .walk import Walk
@@ -15,12 +17,11 @@ def searches_for(model: Model) -> list[Search]:
     if not model.size:
         return [Search(model)]
     grid = permutation_grid(model)
-    special = (
-        Conflicts.of(model) if grid is None else Tour.of(model, grid) or Permutation.of(model, grid)
-    )
-    if special:
-        return [special]
+    if grid is not None and (search := Tour.of(model, grid) or Permutation.of(model, grid)):
+        return [search]
+    if conflicts := Conflicts.of(model):
+        return [search for search in (conflicts, Plateau.of(conflicts)) if search]
     replicas = Replicas.of(model)
     if replicas and replicas.suffices:
         return [replicas]
-    return [Walk(model), replicas] if replicas else [Walk(model)]
+    return [search for search in (Focused.of(model), Walk(model), replicas) if search]

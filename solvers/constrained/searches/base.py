@@ -66,6 +66,36 @@ class Search:
         return states[np.lexsort((energies, violations[:, model.kind == HARD].sum(axis=1)))[:1]]
 
 
+class Stepwise(Search, ABC):
+    """A search that has no temperature, and just takes its steps."""
+
+    steps_per_sweep: int
+
+    @abstractmethod
+    def start(self, random: np.random.Generator) -> Any:
+        """A new state for the kernel."""
+
+    @abstractmethod
+    def advance(self, state: Any, steps: int) -> bool:
+        """Whether nothing is left to improve."""
+
+    @abstractmethod
+    def finish(self, state: Any) -> np.ndarray:
+        """As `run` returns."""
+
+    def warm_up(self) -> None:
+        self.advance(self.start(np.random.default_rng(0)), 0)
+
+    def run(self, sweeps: int, random: np.random.Generator, clock: Clock) -> np.ndarray:
+        state, left = self.start(random), sweeps * self.steps_per_sweep
+        per_call = 1 + int(_CALL_SECONDS / self.sweep_seconds * self.steps_per_sweep)
+        while not self.advance(state, min(left, per_call)) and (left := left - per_call) > 0:
+            if clock.left <= 0:
+                clock.hurried.set()
+                break
+        return self.finish(state)
+
+
 class Anneal(Search, ABC):
     """Each run moves the next one's temperatures towards the one that gave its best state."""
 

@@ -11,11 +11,12 @@ import numpy as np
 from scipy import sparse
 
 from ...annealing.simulated import AnnealingSampler
+from ...base import MAX_COUNT
 from ...kernels.lanes import LANES
 from ..model import HARD, ONE, Model
 from .base import Clock, Search
 
-_MOST_PAIRS_PER_TERM = 50
+_MOST_PAIRS_PER_TERM = 100
 
 
 class Conflicts(Search):
@@ -32,7 +33,7 @@ class Conflicts(Search):
         if model.quadratic.nnz or (j != ONE).any() or (model.kind != HARD).any():
             return None
         lengths = np.diff(model.starts)
-        if lengths @ lengths > _MOST_PAIRS_PER_TERM * 2 * len(row) or not model.linear.all():
+        if lengths @ lengths > _MOST_PAIRS_PER_TERM * len(row) or not model.linear.all():
             return None
         # Each row is turned so that it has an upper limit, and each bit so that 1 is cheaper.
         sign = np.where(np.isfinite(model.most), 1, -1)
@@ -45,24 +46,23 @@ class Conflicts(Search):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self._turned = (model.linear > 0) & bool(model.rows)
-        self._betas = None
-        linear, pairs = model.linear, sparse.triu(model.quadratic, 1, "coo")
-        first, second, biases = pairs.row, pairs.col, pairs.data
+        self.turned = (model.linear > 0) & bool(model.rows)
+        """The bits for which 0 is the cheaper value."""
+        self.pairs, self._betas = np.zeros((2, 0), int), None
+        """The conflicts, each with its lighter end first."""
+        couplings = sparse.triu(model.quadratic, 1, "coo")
+        linear, quadratic = model.linear, (*couplings.coords, couplings.data)
         if model.rows:
-            row, i, _, _ = model.terms
+            (row, i, _, _), gains = model.terms, abs(model.linear)
             members = sparse.csr_array((np.ones(len(i)), (row, i)), (model.rows, model.size))
-            pairs = sparse.triu(members.T @ members, 1, "coo")
-            gains = abs(model.linear)
-            lighter = gains[pairs.row] < gains[pairs.col]
-            first, second = np.where(lighter, pairs.coords, pairs.coords[::-1])
+            pairs = np.array(sparse.triu(members.T @ members, 1, "coo").coords)
+            self.pairs = np.where(gains[pairs[0]] < gains[pairs[1]], pairs, pairs[::-1])
             # The least penalty at which dropping the lighter end of a conflict costs nothing.
-            linear, biases = -gains, gains[first]
+            linear, quadratic = -gains, (*self.pairs, gains[self.pairs[0]])
             low, high = np.quantile(gains, [0.1, 0.9])
             self._betas = 3 / high, (12 if low == high else 40) / low
-        self._first, self._second = first, second
-        self._bqm = dimod.BQM.from_numpy_vectors(linear, (first, second, biases), 0, "BINARY")
-        self.sweep_seconds = 1e-9 * (15 * model.size + 3 * len(first))
+        self._bqm = dimod.BQM.from_numpy_vectors(linear, quadratic, 0, "BINARY")
+        self.sweep_seconds = 1e-9 * (10 * model.size + self._bqm.num_interactions / 2)
 
     def warm_up(self) -> None:
         AnnealingSampler().warm_up(self._bqm)
@@ -71,19 +71,19 @@ class Conflicts(Search):
         samples = AnnealingSampler().sample(
             self._bqm,
             num_reads=LANES,
-            num_sweeps=min(sweeps, 10**9),
+            num_sweeps=min(sweeps, MAX_COUNT),
             beta_range=self._betas,
             seed=int(random.integers(2**31)),
             time_limit=min(max(clock.left, 1e-3), 1e9),
+            interrupt_function=clock.stopped.is_set,
         )
         if samples.info["timed_out"]:
             clock.hurried.set()
         bits = np.ascontiguousarray(samples.record.sample.T, dtype=bool)
-        if self.model.rows:
-            pairs, reads = np.nonzero(bits[self._first] & bits[self._second])
-            for v, other, read in zip(self._first[pairs], self._second[pairs], reads, strict=True):
-                bits[v, read] &= ~bits[other, read]
-        return (bits.T ^ self._turned).astype(float)
+        pairs, reads = np.nonzero(bits[self.pairs[0]] & bits[self.pairs[1]])
+        for (lighter, other), read in zip(self.pairs.T[pairs].tolist(), reads, strict=True):
+            bits[lighter, read] &= ~bits[other, read]
+        return (bits.T ^ self.turned).astype(float)
 
     def best_of_run(self, sweeps: int, random: np.random.Generator, clock: Clock) -> np.ndarray:
         states = self.run(sweeps, random, clock)

@@ -1,9 +1,9 @@
-"""Pieces of kernels: random numbers, and the lane operations that only these searches need."""
+"""Pieces of kernels: lists, sets, random numbers, and the lane operations of these searches."""
 
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -13,7 +13,9 @@ from numba.extending import intrinsic
 from ...kernels import compiling
 from ...kernels.compiling import inline
 from ...kernels.lanes import I64, LANES, Lanes, call, constant, lowest_bit, repeat
+from ..model import starts_of
 
+_ENTRY = np.dtype([("key", "i4"), ("other", "i4"), ("value", "f8")])
 _SHARED = [Path(__file__).with_name(name) for name in ("primitives.py", "weights.py")]
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SHARED)).hexdigest()[:8]
 
@@ -22,6 +24,44 @@ def kernel(function: Callable[..., Any]) -> Any:
     """As the annealers' `kernel`, with a cache that also notices edits to the shared pieces."""
     function.__qualname__ += f"_{_DIGEST}"
     return compiling.kernel(function)
+
+
+class Lists(NamedTuple):
+    """A list of entries for each owner."""
+
+    starts: np.ndarray
+    entries: np.ndarray
+
+
+def lists(owner: np.ndarray, count: int, *columns: np.ndarray) -> Lists:
+    order, entries = np.argsort(owner, kind="stable"), np.zeros(len(owner), _ENTRY)
+    entries["key"], entries["other"], entries["value"] = (column[order] for column in columns)
+    return Lists(starts_of(owner, count), entries)
+
+
+class Members(NamedTuple):
+    """A set of whole numbers, which are the first `count[0]` items."""
+
+    items: np.ndarray
+    places: np.ndarray
+    count: np.ndarray
+
+
+def members(chosen: np.ndarray) -> Members:
+    items = np.argsort(~chosen, kind="stable")
+    return Members(items, np.argsort(items), np.array([chosen.sum()]))
+
+
+@inline
+def toggle(members: Members, item: int) -> None:
+    items, places, count = members
+    place = places[item]
+    joins = place >= count[0]
+    edge = count[0] if joins else count[0] - 1
+    count[0] += 1 if joins else -1
+    other = items[edge]
+    items[edge], items[place] = item, other
+    places[other], places[item] = place, edge
 
 
 def new_chance(random: np.random.Generator) -> np.ndarray:

@@ -12,7 +12,7 @@ from ..groups import Groups, disjoint_groups
 from ..model import HARD, ONE, Model, Terms, joined, starts_of
 from .base import Anneal
 from .primitives import new_chance
-from .replicas_kernel import BOUND, LINK, PRODUCT, VARIABLE, Graph, State, advance
+from .replicas_kernel import BOUND, LINK, PRODUCT, SETTLED, VARIABLE, Graph, State, advance
 from .weights import new_weights
 
 _LARGEST = 20_000
@@ -44,8 +44,13 @@ class Replicas(Anneal):
         self._dtype = np.float32 if _fits_single_precision(model) else np.float64
         self._graph = graph = _graph(model, groups, definitions)
         self.moves_per_sweep = len(graph.free)
-        defining = graph.defines[:-1] >= 0
-        self._pairs = bool(((model.kind == HARD) & ~defining).any())
+        self._settled = np.zeros(model.rows, bool)
+        self._settled[model.terms.row[[t for d in definitions if d.settles for t in d.terms]]] = (
+            True
+        )
+        defining = np.zeros(model.rows, bool)
+        defining[model.terms.row[[t for d in definitions if d.sign >= 0 for t in d.terms]]] = True
+        self._pairs = bool(((model.kind == HARD) & ~self._settled & ~defining).any())
         self.suffices = not self._pairs and not len(groups.members) and len(graph.free) <= 200
         """Whether single moves reach every state, in a model small enough for 64 long anneals."""
 
@@ -69,8 +74,9 @@ class Replicas(Anneal):
             return array
 
         rows, control = new_weights(model, self.costs, random)
+        rows["kind"][self._settled] = SETTLED
         sums = model.sums(states).astype(self._dtype)
-        broken = ((sums < rows["least"]) | (sums > rows["most"])) & (model.kind == HARD)
+        broken = ((sums < rows["least"]) | (sums > rows["most"])) & (rows["kind"] == HARD)
         energies = model.objective(states) + model.soft_costs(model.violations(sums))
         totals = np.array([energies, broken.sum(axis=1), np.full(LANES, np.inf)])
         pending = np.zeros(len(graph.defined) // 64 * 64 + 64, bool)
@@ -147,10 +153,13 @@ def _graph(model: Model, groups: Groups, definitions: list[Definition]) -> Graph
     )
     defined = np.array([definition.variable for definition in definitions], int)
     variables["sign"][defined] = [1 if definition.least else -1 for definition in definitions]
+    variables["negation"][defined] = signs = np.array([d.sign for d in definitions], int)
+    variables["sign"][signs[signs >= 0]] = 1
     counts = np.array([len(definition.terms) for definition in definitions], int)
     row, i, _, value = model.terms.where(np.array([t for d in definitions for t in d.terms], int))
     value = value * variables["sign"][i]
     margin = np.where(model.has_whole_sum, 0.5, model.margin / 2)[row]
+    margin[variables["negation"][i] >= 0] = 0
     bounds = np.zeros(len(row), BOUND)
     bounds["row"], bounds["inverse"] = row, 1 / value
     bounds["limit"] = np.where(value > 0, model.least[row] - margin, model.most[row] + margin)

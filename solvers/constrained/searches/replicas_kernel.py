@@ -36,12 +36,18 @@ from .primitives import (
 )
 from .weights import reweigh
 
-VARIABLE = np.dtype([(name, "f8") for name in ("lower", "upper", "whole", "sign")])
-"""`sign` is 1 or −1 for a defined variable, which takes its least or its greatest value."""
+VARIABLE = np.dtype(
+    [(name, "f8") for name in ("lower", "upper", "whole", "sign")] + [("negation", "i8")]
+)
+"""`sign` is 1 or −1 for a defined variable, which takes its least or its greatest value. If it is
+a magnitude, `negation` is the bit that gives it its sign in its row."""
 LINK = np.dtype([("slope", "f8"), ("row", "u4"), ("first", "u4"), ("last", "u4")], align=True)
 PRODUCT = np.dtype([("value", "f8"), ("other", "i8")])
 BOUND = np.dtype([("limit", "f8"), ("inverse", "f8"), ("row", "i8")])
 ENERGY, BROKEN, LOWEST = range(3)
+_TRIES = 12
+SETTLED = -1
+"""The kind of a row that always holds, since it defines a variable."""
 
 
 class Graph(NamedTuple):
@@ -98,6 +104,8 @@ def advance(graph: Graph, state: State, temperature: float, moves: int, pairs: b
                 cost = add(cost, shift)
                 continue
             row, old = rows[r], load(state.sums, r)
+            if row.kind == SETTLED:
+                continue
             weight = spread(row.weight, x)
             if row.kind == SQUARED and row.least == row.most:
                 twice = add(subtract(add(old, old), spread(2 * row.least, x)), shift)
@@ -159,15 +167,22 @@ def _propose(graph: Graph, state: State, place: int, pairs: bool) -> int:
     v, partner, count = graph.free[place], -1, 0
     links = graph.starts[v + 1] - graph.starts[v]
     if pairs and links and random_bits(chance) & 3:
-        row = graph.links[graph.starts[v] + below(chance, links)].row
-        first = graph.row_starts[row]
-        u = graph.row_members[first + below(chance, graph.row_starts[row + 1] - first)]
-        if (
-            u != v
-            and not graph.variables[u].sign
-            and (groups.of[u] != groups.of[v] or groups.of[v] < 0)
-        ):
-            partner = u
+        # A variable on which two lanes agree is probably frozen, and is seldom worth a pair.
+        a, b = below(chance, LANES), below(chance, LANES)
+        for _ in range(_TRIES):
+            if x[v, a] != x[v, b]:
+                break
+            v = graph.free[below(chance, len(graph.free))]
+        first, links = graph.starts[v], graph.starts[v + 1] - graph.starts[v]
+        row = graph.links[first + below(chance, links)].row if links else 0
+        first, last = graph.row_starts[row], graph.row_starts[row + 1]
+        for _ in range(_TRIES):
+            u = graph.row_members[first + below(chance, last - first)]
+            apart = groups.of[u] != groups.of[v] or groups.of[v] < 0
+            if u != v and apart and not graph.variables[u].sign:
+                partner = u
+                if x[u, a] != x[u, b]:
+                    break
     while v >= 0:
         variable, group = graph.variables[v], groups.of[v]
         if group >= 0:
@@ -212,23 +227,8 @@ def _propagate(graph: Graph, state: State, changed: int) -> tuple[int, int]:
                 return changed, touched
             current = 64 * word + lowest_bit(pending[word])
             pending[word] &= pending[word] - 1
-            v = graph.defined[current]
-            variable, sign = graph.variables[v], spread(graph.variables[v].sign, x)
-            ends = variable.sign * variable.lower, variable.sign * variable.upper
-            now, new = multiply(sign, load(x, v)), spread(min(ends[0], ends[1]), x)
-            for k in range(graph.bound_starts[current], graph.bound_starts[current + 1]):
-                bound = graph.bounds[k]
-                missing = subtract(spread(bound.limit, x), load(state.sums, bound.row))
-                if slots[bound.row] >= 0:
-                    missing = subtract(missing, load(shifts, slots[bound.row]))
-                step = multiply(missing, spread(bound.inverse, x))
-                new = maximum(new, add(now, ceiling(step) if variable.whole else step))
-            new = minimum(new, spread(max(ends[0], ends[1]), x))
-            if not nonzero(subtract(new, now)):
-                continue
-            state.changed[changed] = v
-            store(state.steps, changed, multiply(sign, new))
-            changed += 1
+            changed = _recompute(graph, state, current, changed)
+            continue
 
         v = state.changed[done]
         new, old = load(state.steps, done), load(x, v)
@@ -252,6 +252,38 @@ def _propagate(graph: Graph, state: State, changed: int) -> tuple[int, int]:
         store(x, v, load(state.steps, done))
         store(state.steps, done, old)
         done += 1
+
+
+@inline
+def _recompute(graph: Graph, state: State, definition: int, changed: int) -> int:
+    """List a defined variable's new value, unless it stays the same in every lane."""
+    x, v = state.x, graph.defined[definition]
+    variable, zero, one = graph.variables[v], spread(0, x), spread(1, x)
+    ends, sign = (
+        (variable.sign * variable.lower, variable.sign * variable.upper),
+        spread(variable.sign, x),
+    )
+    now, new, bit = multiply(sign, load(x, v)), spread(min(ends[0], ends[1]), x), variable.negation
+    for k in range(graph.bound_starts[definition], graph.bound_starts[definition + 1]):
+        bound = graph.bounds[k]
+        missing = subtract(spread(bound.limit, x), load(state.sums, bound.row))
+        if state.slots[bound.row] >= 0:
+            missing = subtract(missing, load(state.shifts, state.slots[bound.row]))
+        step = multiply(missing, spread(bound.inverse, x))
+        if variable.whole:
+            step = ceiling(step if bit < 0 else subtract(step, spread(0.5, x)))
+        if bit < 0:
+            new = maximum(new, add(now, step))
+        else:
+            signed = add(select(nonzero(load(x, bit)), subtract(zero, now), now), step)
+            new = maximum(signed, subtract(zero, signed))
+            state.changed[changed] = bit
+            store(state.steps, changed, select(at_most(zero, signed), zero, one))
+            changed += 1
+    new = minimum(new, spread(max(ends[0], ends[1]), x))
+    state.changed[changed] = v
+    store(state.steps, changed, multiply(sign, new))
+    return changed + (nonzero(subtract(new, now)) != 0)
 
 
 @subroutine

@@ -11,13 +11,24 @@ from scipy import sparse
 
 from ...kernels.compiling import inline, subroutine
 from ..groups import Groups, disjoint_groups
-from ..model import HARD, ONE, SQUARED, Model, starts_of
+from ..model import HARD, ONE, SQUARED, Model
 from .base import Anneal
-from .primitives import below, exponential, kernel, new_chance, random_bits, uniform
+from .primitives import (
+    Lists,
+    Members,
+    lists,
+    members,
+    toggle,
+    below,
+    exponential,
+    kernel,
+    new_chance,
+    random_bits,
+    uniform,
+)
 from .weights import new_weights, reweigh
 
 _LONGEST_CHAIN = 8
-_ENTRY = np.dtype([("key", "i4"), ("other", "i4"), ("value", "f8")])
 _VARIABLE = np.dtype(
     [(name, "f8") for name in ("x", "field", "lower", "upper", "square")]
     + [(name, "i8") for name in ("group", "moved")]
@@ -26,13 +37,8 @@ _VARIABLE = np.dtype(
 _CHANGE = np.dtype([("index", "i8"), ("old", "f8")])
 _TALLY = np.dtype(
     [(name, "f8") for name in ("energy", "lowest")]
-    + [(name, "i8") for name in ("moves", "broken", "unsaved", "feasible", "climbs")]
+    + [(name, "i8") for name in ("moves", "unsaved", "feasible", "climbs")]
 )
-
-
-class Lists(NamedTuple):
-    starts: np.ndarray
-    entries: np.ndarray
 
 
 class Graph(NamedTuple):
@@ -50,21 +56,13 @@ class State(NamedTuple):
     chance: np.ndarray
     holders: np.ndarray
     """The member of each group that is 1."""
-    broken: np.ndarray
-    places: np.ndarray
-    """Where each row is in the list `broken`."""
+    broken: Members
     chain: np.ndarray
     sums: np.ndarray
     """With `chain`, what it takes to undo a move."""
     best: np.ndarray
     unsaved: np.ndarray
     """The variables that may differ from `best`."""
-
-
-def _lists(owner: np.ndarray, count: int, *columns: np.ndarray) -> Lists:
-    order, entries = np.argsort(owner, kind="stable"), np.zeros(len(owner), _ENTRY)
-    entries["key"], entries["other"], entries["value"] = (column[order] for column in columns)
-    return Lists(starts_of(owner, count), entries)
 
 
 class Walk(Anneal):
@@ -78,9 +76,9 @@ class Walk(Anneal):
         j = np.where(j == ONE, model.size, j)
         pairs = sparse.csr_array(model.quadratic).sorted_indices().tocoo()
         self._graph = Graph(
-            _lists(pairs.row, model.size, pairs.col, pairs.col, pairs.data),
-            _lists(i, model.size, row, j, value),
-            _lists(row, rest.rows, i, j, value),
+            lists(pairs.row, model.size, pairs.col, pairs.col, pairs.data),
+            lists(i, model.size, row, j, value),
+            lists(row, rest.rows, i, j, value),
             groups,
         )
         self.moves_per_sweep = _sweep(model.size, rest.rows)
@@ -102,12 +100,10 @@ class Walk(Anneal):
         rows["sum"] = sums = model.sums(x[None])[0]
         rows["broken"] = ((sums < rows["least"]) | (sums > rows["most"])) & (model.kind == HARD)
         tally = np.zeros(1, _TALLY)
-        tally["broken"] = rows["broken"].sum()
         tally["lowest"] = np.inf if rows["broken"].any() else 0
-        broken = np.argsort(-rows["broken"], kind="stable")
         changes = 2 * _LONGEST_CHAIN
         logs = (np.zeros(changes * k, _CHANGE) for k in (1, model.uses.max()))
-        rest = holders, broken, np.argsort(broken), *logs, x, np.zeros(model.size, int)
+        rest = holders, members(rows["broken"] > 0), *logs, x, np.zeros(model.size, int)
         return State(variables, rows, control, tally, new_chance(random), *rest)
 
     def advance(self, state: State, temperature: float, moves: int) -> tuple[float, float]:
@@ -131,13 +127,17 @@ def _advance(graph: Graph, state: State, temperature: float, moves: int, sweep: 
     climbs = 0
     for _ in range(moves):
         tally.moves += 1
-        tally.feasible += tally.broken == 0
+        tally.feasible += state.broken.count[0] == 0
         if tally.moves % sweep == 0:
             reweigh(rows, state.control, tally.feasible / sweep, tally.climbs / sweep, temperature)
             tally.feasible = tally.climbs = 0
 
         allowed, bits = temperature * exponential(chance), random_bits(chance)
-        row = state.broken[below(chance, tally.broken)] if tally.broken and bits & 3 == 0 else -1
+        row = (
+            state.broken.items[below(chance, state.broken.count[0])]
+            if state.broken.count[0] and bits & 3 == 0
+            else -1
+        )
         length = logged = 0
         cost = penalty = 0.0
         vacated, accepted = -1, False
@@ -285,12 +285,8 @@ def _commit(graph: Graph, state: State, length: int, logged: int) -> None:
         row = state.rows[r]
         if row.kind == HARD and (_excess(row) > 0) != (row.broken > 0):
             row.broken = 1 - row.broken
-            edge = tally.broken if row.broken else tally.broken - 1
-            tally.broken += 1 if row.broken else -1
-            other, place = state.broken[edge], state.places[r]
-            state.broken[edge], state.broken[place] = r, other
-            state.places[r], state.places[other] = edge, place
-    if not tally.broken and tally.energy < tally.lowest:
+            toggle(state.broken, r)
+    if not state.broken.count[0] and tally.energy < tally.lowest:
         for k in range(tally.unsaved):
             v = state.unsaved[k]
             state.best[v], variables[v].unsaved = variables[v].x, 0
