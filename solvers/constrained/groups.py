@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from .model import HARD, ONE, Model, starts_of
+
+_MOST_PAIRS_PER_TERM = 100
 
 
 class Groups(NamedTuple):
@@ -27,6 +30,15 @@ def at_most_one_rows(model: Model) -> np.ndarray:
 
 def one_hot_rows(model: Model) -> np.ndarray:
     return at_most_one_rows(model) & (model.least == 1)
+
+
+def shared_rows(model: Model) -> sparse.coo_array | None:
+    """For each pair of variables i < j, how many rows have both. None if that is too many pairs."""
+    lengths, (row, i, _, _) = np.diff(model.starts), model.terms
+    if lengths @ lengths > _MOST_PAIRS_PER_TERM * len(row):
+        return None
+    members = sparse.csr_array((np.ones(len(i)), (row, i)), (model.rows, model.size))
+    return sparse.triu(members.T @ members, 1, "coo")
 
 
 def disjoint_groups(model: Model) -> tuple[Groups, np.ndarray]:

@@ -1,6 +1,7 @@
 """How the time is divided among the searches that suit a model."""
 
 import math
+import time
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ class _Entrant:
     work: float = 0.0
     best: tuple[float, float] = (math.inf, math.inf)
     work_to_best: float = 0.0
+    pace: float = 0.0
+    """Measured seconds for a sweep. It only sizes the last anneal."""
 
 
 class Race:
@@ -45,8 +48,11 @@ class Race:
         while not self.reads or clock.left > 0:
             best = min(entrant.best for entrant in self._entrants)
             turn = min(self._entrants, key=lambda e: e.work / (_LEAD if e.best == best else 1))
+            if turn.search is self.leader and 0 < clock.left < 4 * turn.sweeps * turn.pace:
+                turn.sweeps = 1 + clock.left / turn.pace  # one long anneal beats two short ones
             improved = self._run(turn, clock if self.reads else clock.with_grace())
-            turn.sweeps *= 2 if improved else 1.3
+            brief = turn.sweeps * turn.search.sweep_seconds < 3 * turn.search.start_seconds
+            turn.sweeps *= 2 if improved or brief else 1.3
 
     def try_out(self, sweeps: int, clock: Clock) -> None:
         """A few short anneals of each search, which set its temperatures and show the best one."""
@@ -59,9 +65,11 @@ class Race:
 
     def _run(self, entrant: _Entrant, clock: Clock) -> bool:
         search, sweeps = entrant.search, int(entrant.sweeps)
+        started = time.perf_counter()
         (read,) = self._judge(search.best_of_run(sweeps, self._random, clock))
         self.reads = best_distinct([*self.reads, read])
-        entrant.work += sweeps * search.sweep_seconds
+        entrant.pace = (time.perf_counter() - started) / sweeps
+        entrant.work += search.start_seconds + sweeps * search.sweep_seconds
         if improved := read.rank < entrant.best:
             entrant.best, entrant.work_to_best = read.rank, entrant.work
         return improved

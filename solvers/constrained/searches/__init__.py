@@ -3,6 +3,7 @@
 from ..groups import permutation_grid
 from ..model import Model
 from .base import Search
+from .colouring import Colouring
 from .conflicts import Conflicts
 from .focused import Focused
 from .permutation import Permutation
@@ -21,6 +22,8 @@ def searches_for(model: Model) -> list[Search]:
         return [search]
     if conflicts := Conflicts.of(model):
         return [search for search in (conflicts, Plateau.of(conflicts)) if search]
+    if colouring := Colouring.of(model):
+        return [search for search in (colouring, Focused.of(model)) if search]
     replicas = Replicas.of(model)
     if replicas and replicas.suffices:
         return [replicas]

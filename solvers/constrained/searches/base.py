@@ -49,6 +49,7 @@ class Search:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.start_seconds = 1e-3 + 1e-7 * len(model.terms.i) + 5e-9 * model.quadratic.nnz
 
     def warm_up(self) -> None:
         """Compile or load its kernel."""
@@ -148,7 +149,7 @@ class Anneal(Search, ABC):
         """Most stages lie around the decisive temperature, and the last few freeze the state."""
         decisive = self._decisive
         corners = [max(self._hot, 2 * decisive), 1.6 * decisive, decisive / 1.3, decisive / 6]
-        shares = [0, 0.4, 0.92, 1]
+        shares = [0, 0.3, 0.92, 1]
         return np.exp(np.interp(np.linspace(0, 1, _STAGES), shares, np.log(corners)))
 
     def _learn(self, temperatures: np.ndarray, rates: np.ndarray, lowest: np.ndarray) -> None:
@@ -156,7 +157,9 @@ class Anneal(Search, ABC):
         molten = temperatures[rates > self._most_climbs / 4]
         hot = molten.min() if len(molten) else 2 * self._hot
         self._hot = min(np.sqrt(self._hot * hot), 4 * self._hottest)
-        if np.isfinite(lowest[-1]):
+        if rates[-1] > self._most_climbs / 8:  # it never froze
+            self._decisive = max(self._decisive / 10, 1e-18 * self._hottest)
+        elif np.isfinite(lowest[-1]):
             found = temperatures[np.argmax(lowest <= lowest[-1] + temperatures / 2)]
             # An easy model is solved while it is still molten, which says nothing of a hard one.
             found = min(found, self._hot / 2)

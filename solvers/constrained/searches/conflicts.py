@@ -13,10 +13,9 @@ from scipy import sparse
 from ...annealing.simulated import AnnealingSampler
 from ...base import MAX_COUNT
 from ...kernels.lanes import LANES
+from ..groups import shared_rows
 from ..model import HARD, ONE, Model
 from .base import Clock, Search
-
-_MOST_PAIRS_PER_TERM = 100
 
 
 class Conflicts(Search):
@@ -29,11 +28,10 @@ class Conflicts(Search):
         if not model.binary.all():
             return None
         if not model.rows:
-            return cls(model)
+            return cls(model, np.zeros((2, 0), int))
         if model.quadratic.nnz or (j != ONE).any() or (model.kind != HARD).any():
             return None
-        lengths = np.diff(model.starts)
-        if lengths @ lengths > _MOST_PAIRS_PER_TERM * len(row) or not model.linear.all():
+        if not model.linear.all():
             return None
         # Each row is turned so that it has an upper limit, and each bit so that 1 is cheaper.
         sign = np.where(np.isfinite(model.most), 1, -1)
@@ -42,21 +40,19 @@ class Conflicts(Search):
         loads = sign[row] * np.where(turned, -value, value)
         room = (room + model.margin)[row]
         one_fits = (loads <= room) & (2 * loads > room) & np.isinf(model.most - model.least)[row]
-        return cls(model) if one_fits.all() else None
+        shared = shared_rows(model) if one_fits.all() else None
+        return None if shared is None else cls(model, np.array(shared.coords))
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, pairs: np.ndarray) -> None:
         super().__init__(model)
         self.turned = (model.linear > 0) & bool(model.rows)
         """The bits for which 0 is the cheaper value."""
-        self.pairs, self._betas = np.zeros((2, 0), int), None
+        gains, self._betas = abs(model.linear), None
+        self.pairs = np.where(gains[pairs[0]] < gains[pairs[1]], pairs, pairs[::-1])
         """The conflicts, each with its lighter end first."""
         couplings = sparse.triu(model.quadratic, 1, "coo")
         linear, quadratic = model.linear, (*couplings.coords, couplings.data)
         if model.rows:
-            (row, i, _, _), gains = model.terms, abs(model.linear)
-            members = sparse.csr_array((np.ones(len(i)), (row, i)), (model.rows, model.size))
-            pairs = np.array(sparse.triu(members.T @ members, 1, "coo").coords)
-            self.pairs = np.where(gains[pairs[0]] < gains[pairs[1]], pairs, pairs[::-1])
             # The least penalty at which dropping the lighter end of a conflict costs nothing.
             linear, quadratic = -gains, (*self.pairs, gains[self.pairs[0]])
             low, high = np.quantile(gains, [0.1, 0.9])

@@ -16,7 +16,8 @@ from .primitives import Lists, Members, below, kernel, lists, members, new_chanc
 _LONGEST_ROWS = 120
 """On average. A flip revises the score of every variable in its rows."""
 _LARGEST_COEFFICIENT = 8
-_SAMPLE = 60
+_SAMPLE, _MOST_WEIGHED, _MOST_TRIED = 60, 12, 8
+"""In one step: bits that could save, broken rows that gain weight, and rows tried for a mend."""
 _ROW = np.dtype([(name, "f8") for name in ("sum", "least", "most", "reach", "unit", "weight")])
 _BIT = np.dtype([(name, "f8") for name in ("step", "score", "cost", "flipped")])
 """`step` is what a flip adds to the bit, and `score` how much weighted violation it removes."""
@@ -60,7 +61,7 @@ class Focused(Stepwise):
         self._graph = lists(i, size, row, j, value), lists(row, model.rows, i, j, value)
         lengths = np.diff(model.starts)
         self.steps_per_sweep = 1 + size // 4
-        self.sweep_seconds = 1e-9 * (150 + 6 * (lengths @ lengths) / size) * self.steps_per_sweep
+        self.sweep_seconds = 1e-9 * (500 + 6 * (lengths @ lengths) / size) * self.steps_per_sweep
 
     def advance(self, state: State, steps: int) -> bool:
         return _advance(*self._graph, state, steps)
@@ -113,12 +114,16 @@ def _advance(by_bit: Lists, by_row: Lists, state: State, steps: int) -> bool:
                 return True
             v = _cheapest_saving(state)
         else:
-            for k in range(broken.count[0]):
-                r = broken.items[k]
+            count = broken.count[0]
+            for k in range(min(count, _MOST_WEIGHED)):
+                r = broken.items[k if count <= _MOST_WEIGHED else below(state.chance, count)]
                 _score(by_row, bits, r, rows[r], rows[r].unit)
                 rows[r].weight += rows[r].unit
-            tally.added += broken.count[0]
-            v = _best_mend(by_row, state, broken.items[below(state.chance, broken.count[0])])
+                tally.added += 1
+            v = -1
+            for _try in range(min(1 + count // 4, _MOST_TRIED)):
+                u = _best_mend(by_row, state, broken.items[below(state.chance, count)])
+                v = u if v < 0 or bits[u].score > bits[v].score else v
         _flip(by_bit, by_row, state, v)
     return False
 

@@ -73,7 +73,7 @@ class Replicas(Anneal):
             array[:] = values
             return array
 
-        rows, control = new_weights(model, self.costs, random)
+        rows, control = new_weights(model, self.costs, self.width, random)
         rows["kind"][self._settled] = SETTLED
         sums = model.sums(states).astype(self._dtype)
         broken = ((sums < rows["least"]) | (sums > rows["most"])) & (rows["kind"] == HARD)

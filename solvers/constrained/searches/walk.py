@@ -82,7 +82,7 @@ class Walk(Anneal):
             groups,
         )
         self.moves_per_sweep = _sweep(model.size, rest.rows)
-        per_move = 40 + (8 * len(row) + 0.1 * pairs.nnz) / model.size
+        per_move = 30 + 60 * bool(rest.rows) + (8 * len(row) + 0.1 * pairs.nnz) / model.size
         self.sweep_seconds = 1e-9 * per_move * self.moves_per_sweep
 
     def start(self, random: np.random.Generator) -> State:
@@ -96,7 +96,7 @@ class Walk(Anneal):
             variables[name][:-1] = column
         variables["x"][-1] = 1
 
-        rows, control = new_weights(model, self.costs, random)
+        rows, control = new_weights(model, self.costs, self.width, random)
         rows["sum"] = sums = model.sums(x[None])[0]
         rows["broken"] = ((sums < rows["least"]) | (sums > rows["most"])) & (model.kind == HARD)
         tally = np.zeros(1, _TALLY)

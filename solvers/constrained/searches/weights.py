@@ -19,7 +19,7 @@ the share of feasible states to aim for, and `stir` the least share of moves tha
 
 
 def new_weights(
-    model: Model, costs: np.ndarray, random: np.random.Generator
+    model: Model, costs: np.ndarray, width: int, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The table of rows, and the record that controls it. Each run aims for other shares."""
     rows, control = np.zeros(model.rows, ROW), np.zeros(1, CONTROL)
@@ -31,8 +31,8 @@ def new_weights(
     has_costs = model.linear.any() or model.quadratic.nnz or model.weight.any()
     control["level"] = math.log(typical)
     control["ample"] = math.log(4 * costs.max()) if has_costs else -np.inf
-    control["wanted"] = math.exp(random.uniform(math.log(0.05), math.log(0.5)))
-    control["stir"] = math.exp(random.uniform(math.log(0.001), math.log(0.05)))
+    control["wanted"] = 10 ** random.uniform(-1.7, -0.4) / math.sqrt(width)
+    control["stir"] = 10 ** random.uniform(-3, -1.3)
     return rows, control
 
 
@@ -44,7 +44,7 @@ def reweigh(
     c = control[0]
     c.sweeps += 1
     rate = 0.3 / math.sqrt(c.sweeps)
-    change = max(1 - feasible / c.wanted, -2.0)
+    change = max(1 - feasible / min(c.wanted + 10 / c.sweeps, 0.5), -4.0)
     if change > 0 and c.level > c.ample and climbs < c.stir:
         change = -1.0  # it is stuck, and higher weights would only hold it faster
     coldness = math.log(temperature)
