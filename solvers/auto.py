@@ -9,7 +9,7 @@ from ..formulations.reals import without_idle_reals
 from .annealing.adapters import SimulatedAnnealing
 from .base import Portfolio, Step
 from .constrained import ConstrainedAnnealing
-from .exact import Exact
+from .exact import Exact, within_reach
 from .milp.highs import HighsDirect
 
 ENUMERABLE = 28
@@ -23,8 +23,12 @@ MOST_CONFLICTS = 8
 """Rows on two variables, for each variable. Like products, they leave the linear bound weak."""
 QUICK_TERMS = 30_000
 """Beyond this many terms, branch and bound is unlikely to finish in a first short try."""
+LEAST_EFFORT = 2.0
+"""Seconds of annealing, where the time limit is not to be used up."""
 CLOSABLE_GAP = 0.15
-NO_PROOF = "there is no proof yet"
+PATIENCE = 5.0
+"""Seconds that a proof may be expected to take, where no time limit was asked for."""
+NO_PROOF, WITHIN_REACH = "there is no proof yet", "a proof may be within reach"
 
 
 class Auto(Portfolio):
@@ -43,7 +47,9 @@ class Auto(Portfolio):
 
         reason = "branch and bound handles constraints and integers exactly"
         highs = Step("highs_direct", HighsDirect(), reason)
-        annealer = Step("constrained_sa", ConstrainedAnnealing(fill_time=self.fill_time), NO_PROOF)
+        effort = None if self.fill_time else max(LEAST_EFFORT, 1e-4 * size)
+        solver = ConstrainedAnnealing(fill_time=self.fill_time, effort=effort)
+        annealer = Step("constrained_sa", solver, NO_PROOF)
         last_resort = highs._replace(reason="no feasible answer has been found")
 
         def anneal_first(reason: str) -> list[Step]:
@@ -57,7 +63,7 @@ class Auto(Portfolio):
             return anneal_first(f"{conflicts:,} rows on two variables would slow branch and bound")
 
         proof = highs._replace(
-            reason="a proof may be within reach",
+            reason=WITHIN_REACH,
             share=0.8 if self.fill_time else 1.0,
             widest_gap=math.inf if size <= SMALL else CLOSABLE_GAP,
         )
@@ -72,7 +78,11 @@ class Auto(Portfolio):
         if model.num_variables <= ENUMERABLE:
             exact = Step("exact", Exact(), "the model is small enough to try every state")
             return [exact, _annealing(NO_PROOF, fill_time=False)]
-        reason = "the model has no constraints and too many states to try"
+        patience = PATIENCE * (4 if self.fill_time else 1)
+        if within_reach(model, patience):
+            exact = Step("exact", Exact(), WITHIN_REACH, share=0.75, most_seconds=3 * patience)
+            return [exact, _annealing(NO_PROOF, self.fill_time)]
+        reason = "the model has no constraints, and a proof is out of reach"
         return [_annealing(reason, self.fill_time or model.num_variables > LARGE)]
 
 

@@ -22,7 +22,7 @@ from ..plan.cell import Cell
 from ..plan.options import Options
 from ..store.columns import Row, is_late, is_reserved, is_total
 from .models import ModelCache
-from .portfolio import cell_for, run_steps
+from .portfolio import cell_for, run_steps, sole_step
 from .race import Race
 from .verify import InvalidSolverOutput, Tally, check_reads, status_of
 
@@ -146,7 +146,9 @@ class Attempt:
 
         def sample(model: Model, *, boltzmann: bool = False) -> Samples:
             if isinstance(solver := self.cell.solver.plugin, Portfolio):
-                self.cell = cell_for(self.cell, solver.steps(model)[0], self.cell.limits.time_limit)
+                self.cell = cell_for(
+                    self.cell, sole_step(solver, model), self.cell.limits.time_limit
+                )
             formulation = self.cell.formulation
             remaining = self.cell.limits.time_limit - self._solver_s
             if remaining <= 0:

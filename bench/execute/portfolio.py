@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...common.errors import Unsupported
 from ...formulations.formulation import Formulation
-from ...solvers.base import Step
+from ...formulations.problem import Model
+from ...solvers.base import Portfolio, Step
 from ..plan.cell import Cell, Configured
 from ..store.columns import PROVEN, Row
 
@@ -27,6 +29,11 @@ def cell_for(cell: Cell, step: Step, seconds: float) -> Cell:
         formulation=Formulation(name=name),
         limits=cell.limits.model_copy(update={"time_limit": seconds}),
     )
+
+
+def sole_step(portfolio: Portfolio, model: Model) -> Step:
+    """For an iterative task, whose many solves take one solver: the first that is no mere try."""
+    return next(step for step in portfolio.steps(model) if math.isinf(step.most_seconds))
 
 
 def run_steps(whole: Attempt, steps: list[Step]) -> None:

@@ -1,7 +1,10 @@
 """The solver `constrained_sa`: annealing on a constrained model as it stands, with no QUBO."""
 
+import math
 import time
 from typing import Any, ClassVar
+
+from pydantic import PositiveFloat
 
 from ...common.errors import Unsupported
 from ...formulations.problem import Problem
@@ -17,6 +20,15 @@ class ConstrainedAnnealing(Solver):
     num_sweeps: Count = 2000
     fill_time: bool = False
     """Choose reads and sweeps so as to use the whole time limit. Results then vary with speed."""
+    effort: PositiveFloat | None = None
+    """Search as with `fill_time`, but for about this many seconds of work, which is repeatable."""
+
+    @property
+    def open_ended(self) -> bool:
+        return self.effort is None and super().open_ended
+
+    def ranges(self) -> dict[str, Range]:
+        return {} if self.fill_time or self.effort else self.tunable
 
     def keeps_time(self, problem: Problem) -> bool:
         return True
@@ -36,7 +48,10 @@ class ConstrainedAnnealing(Solver):
 
         started = time.perf_counter()
         run = Run(statement, started, started + job.time_limit, job.seed, job.threads)
-        samples = run.fill() if self.fill_time else run.draw(self.num_reads, self.num_sweeps)
+        if self.fill_time or self.effort:
+            samples = run.fill(self.effort or math.inf)
+        else:
+            samples = run.draw(self.num_reads, self.num_sweeps)
         info = samples.info
         return Result(
             samples,

@@ -77,7 +77,7 @@ def _signs(model: Model, candidates: np.ndarray) -> np.ndarray:
 
 
 def _pinned(model: Model, pins: np.ndarray, merit: np.ndarray) -> list[int]:
-    """Terms whose rows leave their variables one value. Rows are peeled off from the outputs inwards."""
+    """Terms whose rows leave their variables one value. Rows peel off from the outputs."""
     row, i, _, _ = model.terms
     pinning = model.row_sums(pins) > 0
     both = model.terms.by_factor()
@@ -109,7 +109,7 @@ def _pushed(model: Model, suitable: np.ndarray) -> list[tuple[int, np.ndarray]]:
     by_variable, starts = np.argsort(i, kind="stable"), starts_of(i, model.size)
     used, found = np.zeros(model.rows, bool), []
     # A wide variable is the likelier to be a maximum, and one in few rows to be a product.
-    for v in sorted(np.flatnonzero(fits), key=lambda v: (model.binary[v], model.uses[v])):
+    for v in sorted(np.flatnonzero(fits).tolist(), key=lambda v: (model.binary[v], model.uses[v])):
         terms = by_variable[starts[v] : starts[v + 1]]
         if not used[row[terms]].any():
             used[row[terms]] = True

@@ -44,8 +44,9 @@ class Race:
     def leader(self) -> Search:
         return min(self._entrants, key=lambda e: (e.best, e.work_to_best)).search
 
-    def fill(self, clock: Clock) -> None:
-        while not self.reads or clock.left > 0:
+    def fill(self, clock: Clock, work: float) -> None:
+        """Until the time is up, or so many seconds of estimated work are done."""
+        while not self.reads or (clock.left > 0 and sum(e.work for e in self._entrants) < work):
             best = min(entrant.best for entrant in self._entrants)
             turn = min(self._entrants, key=lambda e: e.work / (_LEAD if e.best == best else 1))
             if turn.search is self.leader and 0 < clock.left < 4 * turn.sweeps * turn.pace:

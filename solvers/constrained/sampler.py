@@ -105,12 +105,14 @@ class Run:
         self._trace: list[tuple[float, float]] = []
         self._optimal, self._stops_at_optimum, self._decided = False, True, not model.size
 
-    def fill(self) -> dimod.SampleSet:
+    def fill(self, work: float = math.inf) -> dimod.SampleSet:
         races = [Race(self._searches, self._judge, self._random(k)) for k in range(self._threads)]
-        self._on_threads(lambda thread: races[thread].fill(self._clock))
+        self._on_threads(lambda thread: races[thread].fill(self._clock, work))
         best = min(races, key=lambda race: race.reads[0].rank)
         reads = best_distinct([read for race in races for read in race.reads])
-        return self._sampleset(reads, best.leader.name, timed_out=False)
+        return self._sampleset(
+            reads, best.leader.name, timed_out=work < math.inf and self._clock.is_over
+        )
 
     def draw(self, count: int, sweeps: int) -> dimod.SampleSet:
         """A block's seed depends on its number, and so the reads do not depend on the threads."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from .groups import one_hot_rows
+from .groups import at_most_one_rows, one_hot_rows
 from .model import HARD, LINEAR, ONE, SQUARED, Model, symmetric
 
 Restore = Callable[[np.ndarray], np.ndarray]
@@ -59,6 +59,10 @@ def without_priced_slacks(model: Model) -> tuple[Model, Restore]:
     """
     row, i, _, value = model.terms
     private = _private(model) & (~model.whole[i] | ((abs(value) == 1) & model.has_whole_sum[row]))
+    # Conflicts stay as they are, for the searches that are made for them.
+    private &= ~at_most_one_rows(model)[row] & ~(
+        (np.diff(model.starts)[row] == 2) & model.binary[i]
+    )
     cost, square = model.linear[i], model.quadratic.diagonal()[i] / 2
     least, most, lower, upper = model.least[row], model.most[row], model.lower[i], model.upper[i]
     low, high = model.term_ranges

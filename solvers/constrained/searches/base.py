@@ -9,8 +9,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..model import HARD, SQUARED, Model
+from .weights import raise_weights
 
-_STAGES = 32
+_STAGES, _LAST_TRIES = 32, 8
 _CALL_SECONDS = 0.005
 """The estimated work between two looks at the clock."""
 
@@ -143,6 +144,12 @@ class Anneal(Search, ABC):
                     break
             rates[stage] = climbs / done
         self._learn(temperatures, rates, lowest)
+        met = lowest[-1]
+        for _ in range(_LAST_TRIES):  # if no state was feasible; only hard rows can cause that
+            if np.isfinite(met) or clock.left <= 0:
+                break
+            raise_weights(state.rows, state.control)
+            _, met = self.advance(state, temperatures[-1], min(moves, 4 * per_call))
         return self.finish(state)
 
     def _temperatures(self) -> np.ndarray:

@@ -4,7 +4,7 @@ Each step mends a broken row with its best flip, and the rows that stay broken g
 feasible state, the objective is held below that state's, so the next feasible state is better.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -105,16 +105,16 @@ def _advance(by_bit: Lists, by_row: Lists, state: State, steps: int) -> bool:
         if tally.steps == 0 or tally.added > tally.memory:
             _forget(by_row, state)
         tally.steps += 1
-        if not broken.count[0] and tally.energy < tally.lowest:
+        if not broken.size[0] and tally.energy < tally.lowest:
             tally.lowest = tally.energy - 1e-12 * abs(tally.energy)
             for v in range(len(bits)):
                 state.best[v] = bits[v].step
         if tally.energy >= tally.lowest:
-            if not paying.count[0]:
+            if not paying.size[0]:
                 return True
             v = _cheapest_saving(state)
         else:
-            count = broken.count[0]
+            count = broken.size[0]
             for k in range(min(count, _MOST_WEIGHED)):
                 r = broken.items[k if count <= _MOST_WEIGHED else below(state.chance, count)]
                 _score(by_row, bits, r, rows[r], rows[r].unit)
@@ -129,12 +129,12 @@ def _advance(by_bit: Lists, by_row: Lists, state: State, steps: int) -> bool:
 
 
 @inline
-def _excess(row: np.void, total: float) -> float:
+def _excess(row: Any, total: float) -> float:
     return max(row.least - total, total - row.most, 0.0)
 
 
 @subroutine
-def _score(by_row: Lists, bits: np.ndarray, r: int, row: np.void, weight: float) -> None:
+def _score(by_row: Lists, bits: np.ndarray, r: int, row: Any, weight: float) -> None:
     """Add this row's part to the scores of its bits."""
     if row.least + row.reach <= row.sum <= row.most - row.reach:
         return
@@ -159,7 +159,7 @@ def _forget(by_row: Lists, state: State) -> None:
 @inline
 def _cheapest_saving(state: State) -> int:
     """Of some bits whose flip would lower the objective, the one that breaks least for its gain."""
-    bits, count, now = state.bits, state.paying.count[0], state.tally[0].steps
+    bits, count, now = state.bits, state.paying.size[0], state.tally[0].steps
     chosen, highest = 0, -np.inf
     for k in range(min(count, _SAMPLE)):
         v = state.paying.items[k if count <= _SAMPLE else below(state.chance, count)]
@@ -172,7 +172,7 @@ def _cheapest_saving(state: State) -> int:
 @inline
 def _best_mend(by_row: Lists, state: State, r: int) -> int:
     bits, row, tally = state.bits, state.rows[r], state.tally[0]
-    chosen, highest = np.int64(by_row.entries[by_row.starts[r]].key), -np.inf
+    chosen, highest = int(by_row.entries[by_row.starts[r]].key), -np.inf
     pause, direction = 3 + below(state.chance, 4), 1 if row.sum < row.least else -1
     for k in range(by_row.starts[r], by_row.starts[r + 1]):
         entry = by_row.entries[k]
@@ -184,7 +184,7 @@ def _best_mend(by_row: Lists, state: State, r: int) -> int:
             if tally.steps - bit.flipped < pause:
                 merit = -1e300
             if merit > highest or (merit == highest and bit.flipped < bits[chosen].flipped):
-                chosen, highest = np.int64(entry.key), merit
+                chosen, highest = int(entry.key), merit
     return chosen
 
 
@@ -193,7 +193,7 @@ def _flip(by_bit: Lists, by_row: Lists, state: State, v: int) -> None:
     bits, bit, tally = state.bits, state.bits[v], state.tally[0]
     step, score = bit.step, bit.score
     for k in range(by_bit.starts[v], by_bit.starts[v + 1]):
-        r = np.int64(by_bit.entries[k].key)
+        r = int(by_bit.entries[k].key)
         row = state.rows[r]
         old, new = row.sum, row.sum + step * by_bit.entries[k].value
         row.sum = new

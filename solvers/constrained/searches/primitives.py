@@ -40,11 +40,11 @@ def lists(owner: np.ndarray, count: int, *columns: np.ndarray) -> Lists:
 
 
 class Members(NamedTuple):
-    """A set of whole numbers, which are the first `count[0]` items."""
+    """A set of whole numbers, which are the first `size[0]` items."""
 
     items: np.ndarray
     places: np.ndarray
-    count: np.ndarray
+    size: np.ndarray
 
 
 def members(chosen: np.ndarray) -> Members:
@@ -54,11 +54,11 @@ def members(chosen: np.ndarray) -> Members:
 
 @inline
 def toggle(members: Members, item: int) -> None:
-    items, places, count = members
+    items, places, size = members
     place = places[item]
-    joins = place >= count[0]
-    edge = count[0] if joins else count[0] - 1
-    count[0] += 1 if joins else -1
+    joins = place >= size[0]
+    edge = size[0] if joins else size[0] - 1
+    size[0] += 1 if joins else -1
     other = items[edge]
     items[edge], items[place] = item, other
     places[other], places[item] = place, edge

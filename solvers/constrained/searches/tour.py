@@ -76,7 +76,7 @@ def _chain(model: Model, grid: np.ndarray) -> tuple[list[int], bool] | None:
         return None
     order = [int(degrees.argmin())]
     while following := [k for k in np.flatnonzero(coupled[order[-1]]) if k not in order]:
-        order.append(following[0])
+        order.append(int(following[0]))
     return (order, degrees.min() == 2) if len(order) == size else None
 
 

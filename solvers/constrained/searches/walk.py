@@ -16,14 +16,14 @@ from .base import Anneal
 from .primitives import (
     Lists,
     Members,
-    lists,
-    members,
-    toggle,
     below,
     exponential,
     kernel,
+    lists,
+    members,
     new_chance,
     random_bits,
+    toggle,
     uniform,
 )
 from .weights import new_weights, reweigh
@@ -101,10 +101,19 @@ class Walk(Anneal):
         rows["broken"] = ((sums < rows["least"]) | (sums > rows["most"])) & (model.kind == HARD)
         tally = np.zeros(1, _TALLY)
         tally["lowest"] = np.inf if rows["broken"].any() else 0
-        changes = 2 * _LONGEST_CHAIN
-        logs = (np.zeros(changes * k, _CHANGE) for k in (1, model.uses.max()))
-        rest = holders, members(rows["broken"] > 0), *logs, x, np.zeros(model.size, int)
-        return State(variables, rows, control, tally, new_chance(random), *rest)
+        return State(
+            variables=variables,
+            rows=rows,
+            control=control,
+            tally=tally,
+            chance=new_chance(random),
+            holders=holders,
+            broken=members(rows["broken"] > 0),
+            chain=np.zeros(2 * _LONGEST_CHAIN, _CHANGE),
+            sums=np.zeros(2 * _LONGEST_CHAIN * model.uses.max(), _CHANGE),
+            best=x,
+            unsaved=np.zeros(model.size, int),
+        )
 
     def advance(self, state: State, temperature: float, moves: int) -> tuple[float, float]:
         climbs = _advance(self._graph, state, temperature, moves, self.moves_per_sweep)
@@ -127,15 +136,15 @@ def _advance(graph: Graph, state: State, temperature: float, moves: int, sweep: 
     climbs = 0
     for _ in range(moves):
         tally.moves += 1
-        tally.feasible += state.broken.count[0] == 0
+        tally.feasible += state.broken.size[0] == 0
         if tally.moves % sweep == 0:
             reweigh(rows, state.control, tally.feasible / sweep, tally.climbs / sweep, temperature)
             tally.feasible = tally.climbs = 0
 
         allowed, bits = temperature * exponential(chance), random_bits(chance)
         row = (
-            state.broken.items[below(chance, state.broken.count[0])]
-            if state.broken.count[0] and bits & 3 == 0
+            state.broken.items[below(chance, state.broken.size[0])]
+            if state.broken.size[0] and bits & 3 == 0
             else -1
         )
         length = logged = 0
@@ -245,7 +254,7 @@ def _choose(graph: Graph, state: State, row: int) -> tuple[int, float]:
         if room != 0 and slope != 0 and variable.moved != state.tally[0].moves:
             size = abs(missing / slope)
             size = np.ceil(size) if variable.whole else size + 5e-10 / abs(slope)
-            return np.int64(entry.key), min(size, room) if room > 0 else max(-size, room)
+            return int(entry.key), min(size, room) if room > 0 else max(-size, room)
     return 0, 0.0
 
 
@@ -257,7 +266,7 @@ def _successor(graph: Graph, state: State, group: int, vacated: int) -> int:
     if vacated >= 0 and starts[vacated + 1] > starts[vacated] and random_bits(chance) & 3:
         row = entries[starts[vacated] + below(chance, starts[vacated + 1] - starts[vacated])].key
         for k in range(graph.by_row.starts[row], graph.by_row.starts[row + 1]):
-            v = np.int64(graph.by_row.entries[k].key)
+            v = int(graph.by_row.entries[k].key)
             if state.variables[v].group == group and v != holder:
                 return v
     first, last = graph.groups.starts[group], graph.groups.starts[group + 1] - 1
@@ -286,7 +295,7 @@ def _commit(graph: Graph, state: State, length: int, logged: int) -> None:
         if row.kind == HARD and (_excess(row) > 0) != (row.broken > 0):
             row.broken = 1 - row.broken
             toggle(state.broken, r)
-    if not state.broken.count[0] and tally.energy < tally.lowest:
+    if not state.broken.size[0] and tally.energy < tally.lowest:
         for k in range(tally.unsaved):
             v = state.unsaved[k]
             state.best[v], variables[v].unsaved = variables[v].x, 0

@@ -36,6 +36,11 @@ def new_weights(
     return rows, control
 
 
+def raise_weights(rows: np.ndarray, control: np.ndarray) -> None:
+    rows["weight"][rows["kind"] == HARD] *= 4
+    control["level"] += math.log(4)
+
+
 @subroutine
 def reweigh(
     rows: np.ndarray, control: np.ndarray, feasible: float, climbs: float, temperature: float

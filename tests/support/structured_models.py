@@ -178,14 +178,36 @@ def permutation(s):
 
 def conflicts(s):
     x = s.bits(10)
-    cover = s.number(0, 1)
-    s.objective += s.linear(x, 1, 5) if cover else s.linear(x, -s.pick([1, 5]), -1)
+    cover, heaviest = s.number(0, 1), s.pick([1, 5])
+    s.objective += s.linear(x, 1, heaviest) if cover else s.linear(x, -heaviest, -1)
     for _ in range(14):
         members = s.random.choice(x, 2 if cover else s.number(2, 3), replace=False).tolist()
         s.require(ones(members), ">=" if cover else "<=", 1)
 
 
+def clauses(s):
+    x = s.bits(7)
+    s.objective += s.linear(x)
+    for k in range(14):
+        signs, waiver = [s.pick([-1, 1]) for _ in range(3)], ones(s.bits(k < 4))
+        literals = zip(s.random.choice(x, 3, replace=False).tolist(), signs, strict=True)
+        s.require([*literals, *waiver], ">=", 1 - signs.count(-1))
+        s.objective += [(v, s.number(1, 9)) for v, _ in waiver]
+
+
+def colouring(s):
+    regions = [s.bits(3) for _ in range(5)]
+    for region in regions:
+        s.require(ones(region), "==", 1)
+    for first, second in combinations(regions, 2):
+        if s.number(0, 2):
+            for pair in zip(first, second, strict=True):
+                s.require(ones(pair), "<=", 1)
+
+
 STRUCTURES = [
+    clauses,
+    colouring,
     general,
     soft,
     slacks,
