@@ -5,4 +5,5 @@ from .base import Job as Job
 from .base import Result as Result
 from .base import Solver as Solver
 from .constrained.sampler import ConstrainedSampler as ConstrainedSampler
-from .quantum.evolution import AdiabaticEvolution as AdiabaticEvolution
+from .quantum.statevector.evolution import AdiabaticEvolution as AdiabaticEvolution
+from .quantum.statevector.simulator import QaoaSimulator as QaoaSimulator

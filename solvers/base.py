@@ -115,6 +115,8 @@ class Result:
     """Seconds and bound at each improvement of that."""
     facts: dict[str, Any] = field(default_factory=dict)
     """Further columns: numbers, text, or lists of them."""
+    read_s: float | None = None
+    """What each read adds to `device_s`, if that is known. The rest is the call's fixed cost."""
 
     @property
     def reads(self) -> int:

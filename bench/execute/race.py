@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 
 from ...formulations.problem import Problem, Samples
-from ...solvers.base import Result
+from ...solvers.base import MAX_COUNT, Result
 from ..store.columns import is_late
 from .verify import Tally, way_back
 
@@ -175,6 +175,12 @@ class Race:
         """Further calls, whose reads are thrown away, show what part of the time is fixed."""
         attempt = self._attempt
         if result.proven or not self._times.seconds or "qpu_sampling_s" in attempt.row:
+            return
+        if result.read_s is not None:  # the device has told, so no call is needed
+            drawn, seconds = self._times.points()[-1]
+            for reads in (1, MAX_COUNT):
+                self._times.add(reads, seconds + (reads - drawn) * result.read_s)
+            attempt.row["call_times"] = orjson.dumps(self._times.points()).decode()
             return
         allowance = min(max(3 * self._spent, 5 * BRIEF_S), self._limit / 2)
         for reads in TIMED_READS:

@@ -18,7 +18,7 @@ SECONDS_PER_UNIT = 1 / (2 * math.pi * 1e9)
 
 class Adiabatic(Solver):
     timing = "modelled"
-    libraries = ("numpy",)
+    libraries = ("numba", "numpy")
     tunable: ClassVar[dict[str, Range]] = {"annealing_time": Range(4.0, 100.0)} | WEIGHT_RANGES
 
     num_reads: int = Field(500, gt=0, le=MAX_READS)
@@ -28,14 +28,15 @@ class Adiabatic(Solver):
     """Make the largest Ising bias 1, as large as the transverse field."""
 
     def prepare(self, problem: Problem) -> dimod.BinaryQuadraticModel:
-        from .evolution import MAX_QUBITS
+        from .statevector.evolution import MAX_QUBITS, AdiabaticEvolution
 
         if (size := problem.model.num_variables) > MAX_QUBITS:
             raise Unsupported(f"exact evolution takes up to {MAX_QUBITS} qubits, not {size}")
+        AdiabaticEvolution(dimod.BQM({0: 1.0}, {}, 0, "SPIN")).success(0)  # loads the kernel
         return problem.model
 
     def solve(self, model: dimod.BinaryQuadraticModel, job: Job) -> Result:
-        from .evolution import AdiabaticEvolution
+        from .statevector.evolution import AdiabaticEvolution
 
         scaled = model.copy()
         if self.auto_scale:
@@ -49,8 +50,10 @@ class Adiabatic(Solver):
             model,
             num_occurrences=counts[counts > 0],
         )
+        anneal_s = self.annealing_time * SECONDS_PER_UNIT
         return Result(
             samples,
-            device_s=self.num_reads * self.annealing_time * SECONDS_PER_UNIT,
+            device_s=self.num_reads * anneal_s,
+            read_s=anneal_s,
             facts={"ground_state_probability": float(chances[evolution.minimisers].sum())},
         )

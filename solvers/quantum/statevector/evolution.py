@@ -12,14 +12,13 @@ from numpy.typing import ArrayLike
 from scipy import linalg, optimize, sparse
 from scipy.sparse.linalg import lobpcg
 
-from ...common.errors import InputError
+from ....common.errors import InputError
+from .state import StateVector, values_of
 
 MAX_QUBITS = 16
 MAX_STEPS = 2**22
 _DENSE_STATES = 2**8
 _MAX_LEVELS = 48
-_GROUP = 4
-"""Qubits that one matrix product rotates."""
 
 
 class Gap(NamedTuple):
@@ -34,13 +33,13 @@ class AdiabaticEvolution:
         self.variables, self.qubits = list(model.variables), model.num_variables
         if self.qubits > MAX_QUBITS:
             raise InputError(f"exact evolution takes up to {MAX_QUBITS} qubits, not {self.qubits}")
-        bits = np.arange(2**self.qubits)[:, None] >> np.arange(self.qubits) & 1
-        self.states = np.where(bits, 1, min(model.vartype.value)).astype(np.int8)
+        self.states = values_of(np.arange(2**self.qubits), model)
         """One row of the variables' values per basis state."""
         self.energies = model.energies((self.states, self.variables))
         excess = self.energies - self.energies.min()
         self.minimisers = excess <= 1e-12 * np.abs(self.energies).max()
         self._excess = excess
+        self._state = StateVector(model, np.float64)  # millions of steps need double precision
 
     def spectrum(self, s: ArrayLike, levels: int = 4) -> np.ndarray:
         """The lowest levels, one row per value of s."""
@@ -104,26 +103,9 @@ class AdiabaticEvolution:
 
     def _evolve(self, duration: float, steps: int, deadline: float) -> np.ndarray:
         """Strang splitting, in which the field and the problem are each applied exactly."""
-        size, dt = len(self.energies), duration / steps
-        state = np.full(size, size**-0.5, complex)
-        phases = np.exp(-0.5j * dt / steps * self._excess)
-        advance = phases**2
-        widths = [min(_GROUP, self.qubits - first) for first in range(0, self.qubits, _GROUP)]
-        differing = {
-            w: np.bitwise_count(np.arange(2**w)[:, None] ^ np.arange(2**w)) for w in widths
-        }
-        for step in range(steps):
-            if time.perf_counter() > deadline:
-                raise TimeoutError("the evolution did not finish in the time limit")
-            state *= phases
-            phases *= advance
-            angle = dt * (1 - (step + 1) / steps)
-            for width in widths:  # each product also moves the next group of qubits to the front
-                flipped = np.arange(width + 1)
-                entries = math.cos(angle) ** (width - flipped) * (1j * math.sin(angle)) ** flipped
-                state = (state.reshape(2**width, -1).T @ entries[differing[width]]).ravel()
-        weights = np.abs(state) ** 2
-        return weights / weights.sum()
+        dt, starts = duration / steps, np.arange(steps)
+        self._state.evolve(dt * (starts + 0.5) / steps, -dt * (1 - (starts + 1) / steps), deadline)
+        return self._state.probabilities()
 
     @cached_property
     def _field(self) -> sparse.csr_array:

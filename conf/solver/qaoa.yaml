@@ -1,0 +1,2 @@
+_target_: annealbench.solvers.quantum.qaoa.Qaoa
+summary: QAOA on an ideal gate machine of up to 26 qubits, simulated exactly, with modelled times

@@ -1,0 +1,1 @@
+"""Ideal quantum computers, simulated exactly by keeping the amplitude of every state."""
