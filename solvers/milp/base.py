@@ -28,6 +28,7 @@ from ...formulations.reals import without_idle_reals
 from ...formulations.rows import Row, digit_by_digit, divided, in_whole_numbers, rounded, span
 from ..base import Job, Result, Solver, is_tiny
 from .options import OptionRules, Value
+from .products import NumberedRow, Products, only_in_objective
 
 NO_OPTIMUM = "the model has no optimum: it is unbounded, or else infeasible"
 
@@ -43,6 +44,8 @@ VAST_RANGE = 2**32
 WIDEST_RATIO = 1e8
 """Between the coefficients of a row with real variables. Past it, the small ones may be lost."""
 STRICT_TOLERANCE = 1e-9
+NO_BOUND = 1e20
+"""From here on, solvers mean infinity."""
 
 SparseRow = list[tuple[int, float]]
 """Column numbers and their coefficients."""
@@ -111,6 +114,25 @@ class MilpSolver(Solver):
         return milp.result
 
 
+class QuadraticSolver(MilpSolver):
+    """One that can also take products of two bits in the objective."""
+
+    linearise_with_constraints: ClassVar[bool] = False
+    """Whether it is faster on the linear model once there are constraints."""
+
+    linearise: bool | None = None
+    """Whether it gets the linear model that HiGHS gets, or the objective's products of bits as they
+    are. By default it gets whichever is usually faster."""
+
+    def products_and_rows(self, milp: "Milp") -> tuple[Products, list[NumberedRow]]:
+        """The columns to leave out and multiply natively, and the rows that remain."""
+        linear_rows = list(milp.rows())
+        products, rows = only_in_objective({} if self.linearise else milp.bit_products, linear_rows)
+        if rows and self.linearise is None and self.linearise_with_constraints:
+            return {}, linear_rows
+        return products, rows
+
+
 class Milp:
     """A problem as columns and rows, and what the searches so far have established about it.
 
@@ -172,12 +194,15 @@ class Milp:
         return [(float(c.lower), float(c.upper), c.whole) for c in self._columns.values()]
 
     @property
-    def products(self) -> dict[int, tuple[int, int]]:
-        """The columns that stand for a product, each with the columns of its factors."""
-        number = self._number
-        return {number[p]: (number[u], number[v]) for (u, v), p in self._linear.products.items()}
+    def bit_products(self) -> Products:
+        number, columns = self._number, self._columns
+        return {
+            number[product]: (number[u], number[v])
+            for (u, v), product in self._linear.products.items()
+            if all(columns[f].whole and columns[f][:2] == (0, 1) for f in (u, v))
+        }
 
-    def rows(self) -> Iterator[tuple[float, SparseRow, float]]:
+    def rows(self) -> Iterator[NumberedRow]:
         for lower, terms, upper in (*self._whole_rows, *(row for _, row in self._rounded_rows)):
             yield float(lower), self._numbered(terms, 1.0), float(upper)
         for row in self._real_rows:
@@ -245,10 +270,22 @@ class Milp:
     def improved(self, seconds: float, objective: float) -> None:
         self.result.trace.append((self.elapsed + seconds, self._energy(objective)))
 
+    @property
+    def _bounds_count(self) -> bool:
+        return self._sound and self._fine and not self._cut
+
+    def bounded(self, seconds: float, objective: float) -> None:
+        """Note the solver's bound, ever more rarely so that the trace stays short."""
+        trace, seconds = self.result.bound_trace, self.elapsed + seconds
+        last_seconds, last = trace[-1] if trace else (-1.0, -math.inf)
+        is_new = seconds > 1.05 * last_seconds and self._energy(objective) > last
+        if is_new and self._bounds_count and abs(objective) < NO_BOUND:
+            trace.append((seconds, self._energy(objective)))
+
     def needs_another_search(self, found: Found) -> bool:
         """Take in a search's end. If that settles nothing, change the model so the next one can."""
         self.result = replace(self.result, timed_out=found.timed_out)
-        if self._sound and self._fine and not self._cut and math.isfinite(found.bound):
+        if self._bounds_count and math.isfinite(found.bound):
             self.result = replace(self.result, bound=self._energy(found.bound))
         if found.values is None:
             return not found.timed_out and self._after_infeasible()

@@ -1,6 +1,7 @@
 """Google's CP-SAT, on the same linear model as HiGHS gets, in whole numbers."""
 
 import math
+import time
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,6 +94,10 @@ class CpSat(MilpSolver):
         solver.parameters.num_workers = job.threads
         solver.parameters.random_seed = job.seed
         solver.parameters.catch_sigint_signal = False  # or Ctrl-C would pass for a time-out
+        started = time.perf_counter()
+        solver.best_bound_callback = lambda bound: milp.bounded(
+            time.perf_counter() - started, bound * loaded.unit - loaded.rounding
+        )
         status = solver.solve(loaded.model, Recorder())
         if status == cp_model.INFEASIBLE:
             return Found()

@@ -4,17 +4,13 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from itertools import product
 from typing import Any, NamedTuple
 
 from ...common.errors import InputError, Unsupported
 from ..base import Job
-from .base import NO_OPTIMUM, STRICT_TOLERANCE, Found, Milp, MilpSolver, SparseRow
+from .base import NO_OPTIMUM, STRICT_TOLERANCE, Found, Milp, QuadraticSolver, SparseRow
 from .options import OptionRules, refused_value, unknown_option
-
-Row = tuple[float, SparseRow, float]
-Products = dict[int, tuple[int, int]]
-"""The two columns that each of these columns is the product of."""
+from .products import Products, with_products
 
 
 class _Loaded(NamedTuple):
@@ -23,16 +19,13 @@ class _Loaded(NamedTuple):
     products: Products
 
 
-class Gurobi(MilpSolver):
+class Gurobi(QuadraticSolver):
     libraries = ("gurobipy",)
     option_rules = OptionRules(
         {"TimeLimit": "time_limit", "Threads": "threads", "Seed": "seed"},
         """MIPFocus Heuristics NoRelHeur* Presolve PreQLinearize PreMIQCPForm Method NodeMethod
         *Cuts CutPasses Symmetry VarBranch BranchDir RINS ImproveStart*""",
     )
-
-    linearise: bool = False
-    """Give it the linear model that HiGHS gets, and not the objective's products of bits."""
 
     def unavailable(self) -> str | None:
         import gurobipy
@@ -61,7 +54,7 @@ class Gurobi(MilpSolver):
         import gurobipy as gp
 
         model = gp.Model(env=_environment())
-        products, rows = _native_products(milp, {} if self.linearise else milp.products)
+        products, rows = self.products_and_rows(milp)
         x = {
             column: model.addVar(lower, upper, vtype=_kind(lower, upper, whole))
             for column, (lower, upper, whole) in enumerate(milp.columns)
@@ -104,6 +97,9 @@ class Gurobi(MilpSolver):
             if where == GRB.Callback.MIPSOL and model.cbGet(GRB.Callback.MIPSOL_OBJ) < best:
                 best = model.cbGet(GRB.Callback.MIPSOL_OBJ)
                 milp.improved(model.cbGet(GRB.Callback.RUNTIME), best)
+            elif where == GRB.Callback.MIP:
+                bound = model.cbGet(GRB.Callback.MIP_OBJBND)
+                milp.bounded(model.cbGet(GRB.Callback.RUNTIME), bound)
 
         model.Params.TimeLimit, model.Params.Threads = job.time_limit, job.threads
         model.Params.Seed = job.seed % GRB.MAXINT
@@ -120,8 +116,7 @@ class Gurobi(MilpSolver):
         values = None
         if model.SolCount:
             found = dict(zip(x, model.getAttr("X", list(x.values())), strict=True))
-            found |= {column: found[u] * found[v] for column, (u, v) in products.items()}
-            values = [found[column] for column in range(len(found))]
+            values = with_products(found, products)
         bound = model.ObjBound if abs(model.ObjBound) < GRB.INFINITY else -math.inf
         return Found(values, bound, timed_out=model.Status == GRB.TIME_LIMIT)
 
@@ -152,29 +147,3 @@ def _within_licence() -> Iterator[None]:
 
 def _kind(lower: float, upper: float, whole: bool) -> str:
     return "C" if not whole else "B" if (lower, upper) == (0, 1) else "I"
-
-
-def _native_products(milp: Milp, candidates: Products) -> tuple[Products, list[Row]]:
-    """The products of two bits that only the objective needs, and the rows without theirs."""
-    columns, rows = milp.columns, list(milp.rows())
-    products = {
-        column: factors
-        for column, factors in candidates.items()
-        if all(_kind(*columns[factor]) == "B" for factor in factors)
-    }
-    used = [{column for column, _ in terms if column in products} for _, terms, _ in rows]
-    for row, own in zip(rows, used, strict=True):
-        if not (len(own) == 1 and _always_holds(row, min(own), candidates[min(own)])):
-            for column in own:
-                products.pop(column, None)
-    return products, [row for row, own in zip(rows, used, strict=True) if own.isdisjoint(products)]
-
-
-def _always_holds(row: Row, column: int, factors: tuple[int, int]) -> bool:
-    """Whether the row only ties this product to its factors."""
-    (lower, terms, upper), (u, v) = row, factors
-    points = ({u: a, v: b, column: a * b} for a, b in product((0, 1), repeat=2))
-    return all(
-        lower <= sum(bias * point.get(c, math.nan) for c, bias in terms) <= upper
-        for point in points
-    )

@@ -126,7 +126,6 @@ class HighsDirect(_Highs):
         from highspy import HighsModelStatus as Status
         from highspy import kSolutionStatusFeasible
 
-        highs.cbMipInterrupt.subscribe(lambda event: None)  # lets Python notice Ctrl-C
         for name, value in (_ready(highs, milp, job) | self._own_options()).items():
             highs.setOptionValue(name, value)
         highs.run()
@@ -147,7 +146,11 @@ def _ready(highs: Any, milp: Milp, job: Job) -> dict[str, Any]:
     def record(event: Any) -> None:
         milp.improved(event.data_out.running_time, event.data_out.objective_function_value)
 
+    def record_bound(event: Any) -> None:
+        milp.bounded(event.data_out.running_time, event.data_out.mip_dual_bound)
+
     highs.cbMipImprovingSolution.subscribe(record)
+    highs.cbMipInterrupt.subscribe(record_bound)  # this also lets Python notice Ctrl-C
     type(highs).resetGlobalScheduler(True)  # or the first solve would fix the thread count
     terms = {"time_limit": float(job.time_limit), "threads": job.threads, "random_seed": job.seed}
     if milp.strict:
