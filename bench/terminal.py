@@ -113,6 +113,10 @@ def print_summary(rows: "pd.DataFrame") -> None:
             f"best answer seen. {wording.support(unproven['reference_solves'].tolist())}",
             soft_wrap=True,
         )
+    from ..reports.statistics.gaps import guarantee
+
+    if sentence := guarantee(rows):
+        out.print(sentence, soft_wrap=True)
 
     troubled = rows[rows["message"] != ""].groupby(["status", "setting", "message"], sort=False)
     for (status, setting, message), group in list(troubled)[:MAX_LINES]:

@@ -9,6 +9,7 @@ from .analysis import GUESSING, Analysis, Group
 from .growth import bracket, crossing, laws, reach, size_of
 from .sections.quality import BASELINES
 from .statistics.axes import family_variables
+from .statistics.gaps import guarantee
 from .statistics.medians import MIN_INSTANCES, summarise
 from .statistics.sizes import largest_solved
 from .statistics.trials import SETTING, by_proof
@@ -259,6 +260,8 @@ def _ground_truth(analysis: Analysis) -> Iterator[str]:
             "the best answer seen in these runs, so a distance of 0 does not mean optimal. "
             + support(problems.loc[kinds == "best_seen", "reference_solves"].tolist())
         )
+    if sentence := guarantee(analysis.rows):
+        yield sentence
     if impossible := ((kinds == "proven") & problems["reference"].isna()).sum():
         yield (
             f"The problem provably has no solution in {out_of(impossible, len(kinds))}. "

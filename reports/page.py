@@ -6,7 +6,18 @@ from .analysis import Analysis
 from .findings import alarms, findings, headline
 from .inputs import ReportInput
 from .rendering.document import Document, write_document
-from .sections import appendix, models, profiles, quality, ranking, solves, speed, tasks, tuning
+from .sections import (
+    appendix,
+    bounds,
+    models,
+    profiles,
+    quality,
+    ranking,
+    solves,
+    speed,
+    tasks,
+    tuning,
+)
 from .wording import count, listed
 
 SECTIONS = (
@@ -15,6 +26,7 @@ SECTIONS = (
     solves.solves,
     quality.quality,
     profiles.profiles,
+    bounds.bounds,
     ranking.comparisons,
     tuning.tuning,
     speed.parameters,

@@ -21,7 +21,7 @@ from ..store.folder import Store
 
 INHERITED = (
     *("task", "instance", "task_class", "task_parameters", "instance_key", "objective_name"),
-    *("given_reference", "given_reference_kind"),
+    *("given_reference", "given_reference_kind", "given_bound"),
 )
 
 

@@ -268,8 +268,9 @@ class Attempt:
         started, sign = time.perf_counter(), 1 if self.row["sense"] == "min" else -1
         if result.bound is not None:
             self.row["bound"] = sign * result.bound
-        if result.trace and self.row.get("batches", 1) == 1:
-            self.details["trace"] = [(seconds, sign * energy) for seconds, energy in result.trace]
+        for name, log in {"trace": result.trace, "bound_trace": result.bound_trace}.items():
+            if log and self.row.get("batches", 1) == 1:
+                self.details[name] = [(seconds, sign * energy) for seconds, energy in log]
         # The task's own measures, such as an accuracy, outrank a solver's facts of the same name.
         measures = tally.measures().items()
         self.row |= {k: v for k, v in measures if not (is_reserved(k) and k in self.row)}

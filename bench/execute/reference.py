@@ -8,7 +8,7 @@ import dimod
 from ...common.errors import Unsupported
 from ...formulations.formulation import Formulation, FormulationName
 from ...solvers.base import Solver
-from ...solvers.milp.highs import Highs
+from ...solvers.milp.highs import HighsDirect
 from ...tasks.base import IterativeTask
 from ..plan.cell import Cell, Configured
 from ..plan.options import Options, RunLimits
@@ -18,44 +18,56 @@ from .models import ModelCache
 
 MAX_VARIABLES = 2000
 """Beyond this, a general method is not worth a try."""
+_HOPE = 4
+"""Times to a proof vary widely, so one is tried if it should take up to this many limits."""
 
 
 def find_reference(cell: Cell, models: ModelCache, options: Options) -> Row:
-    """What the task knows, or else a proof by its own method, enumeration or branch and bound."""
-    task = models.task
+    """What the task knows, or else a proof by its own method or a general one, or else a bound."""
+    task, found = models.task, {}
     if known := task.reference():
-        return {"given_reference": float(known.value), "given_reference_kind": known.kind}
+        found = {"given_reference": float(known.value), "given_reference_kind": known.kind}
+        if known.kind != "best_known":
+            return found
 
-    from ...solvers.exact import Exact
+    from ...solvers.exact import Exact, within_reach
 
     deadline = time.perf_counter() + options.reference_limit
+    sign = 1 if task.sense == "min" else -1
 
-    def prove(solver: Solver, form: FormulationName, share: float = 1.0) -> Row:
+    def proves(solver: Solver, form: FormulationName, share: float = 1.0) -> bool:
         remaining = share * (deadline - time.perf_counter())
         if remaining <= 0:
-            return {}
-        trial = Cell(
-            cell.task,
-            Configured("", solver),
-            Formulation(name=form),
-            RunLimits(time_limit=remaining),
-        )
+            return False
+        limits = RunLimits(time_limit=remaining, threads=cell.limits.threads)
+        trial = Cell(cell.task, Configured("", solver), Formulation(name=form), limits)
         attempt = Attempt(trial, models, options)
         with suppress(Unsupported):
             attempt.run()
-        if attempt.row.get("status") not in PROVEN:
-            return {}
-        value = attempt.row["objective"] if attempt.row["feasible"] else None
-        return {
-            "given_reference": value,
-            "given_reference_kind": "proven" if attempt.row["feasible"] else "infeasible",
-        }
+        row = attempt.row
+        if row.get("status") in PROVEN:
+            found["given_reference"] = row["objective"] if row["feasible"] else None
+            found["given_reference_kind"] = "proven" if row["feasible"] else "infeasible"
+        elif "bound" in row:
+            found["given_bound"] = row["bound"]
+        return row.get("status") in PROVEN
 
-    if proof := prove(Exact(), "native"):
-        return proof
+    if not known and proves(Exact(), "native"):
+        return found
     if isinstance(task, IterativeTask) or len(task.model.variables) > MAX_VARIABLES:
-        return {}
-    constrained = isinstance(task.model, dimod.ConstrainedQuadraticModel)
-    return prove(Exact(branching_limit=0), "qubo", share=0.2) or (
-        prove(Highs(), "qcbo") if constrained else {}
-    )
+        return found
+    if isinstance(task.model, dimod.BinaryQuadraticModel):
+        hopeful = within_reach(task.model, _HOPE * options.reference_limit)
+        exact = Exact(
+            branching_limit=None if hopeful else _seconds_for_a_bound(len(task.model)),
+            known_energy=sign * known.value if known else None,
+        )
+        proves(exact, "qubo")
+    # Penalties spoil semidefinite bounds, and a published value has withstood more than HiGHS.
+    elif not known and not proves(Exact(branching_limit=0), "qubo", share=0.2):
+        proves(HighsDirect(), "qcbo")
+    return found
+
+
+def _seconds_for_a_bound(variables: int) -> float:
+    return 0.2 + 0.6 * (variables / 1000) ** 2

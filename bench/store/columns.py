@@ -7,7 +7,7 @@ Row = dict[str, Any]
 
 LEADING = """
     task instance formulation solver repeat status objective feasible reference reference_kind
-    distance reads successes tts99_s tts99_low_s tts99_high_s tts99_censored amortised_tts99_s
+    distance gap reads successes tts99_s tts99_low_s tts99_high_s tts99_censored amortised_tts99_s
     variables qubits wall_s cpu_s timing family setting
 """.split()
 SIZES = "variables couplers qubits longest_chain chain_strength penalty".split()
@@ -15,7 +15,7 @@ NUMBERS = (
     SIZES
     + """
     repeat objective reads wall_s cpu_s build_s embed_s prepare_s decode_s host_s tolerance
-    best_reads feasible_reads mean_objective energy energy_reads bound given_reference
+    best_reads feasible_reads mean_objective energy energy_reads bound given_reference given_bound
     chain_break_fraction finished seed time_limit memory_limit threads workers batches
 """.split()
 )
@@ -26,9 +26,7 @@ TEXTS = """
     task_class solver_class instance_key instance_revision solver_revision model_digest cell key
     run store tuning call_times
 """.split()
-_OTHERS = (
-    "ground_reads broken_reads calls reference_solves reference_note solution verified".split()
-)
+_OTHERS = "ground_reads broken_reads calls reference_solves reference_note best_bound solution verified".split()
 _RESERVED = {*LEADING, *NUMBERS, *FLAGS, *TEXTS, *_OTHERS} - {*SIZES}
 
 

@@ -1,9 +1,12 @@
-"""Each instance's reference, from all that its rows know, and each row's distance to it."""
+"""Each instance's reference and best bound, from what its rows know, and each row's distance."""
 
 import numpy as np
 import pandas as pd
 
 from .columns import FALSE_OPTIMUM, distance_of
+
+_BOUND_TOLERANCE = 1e-6
+"""Mixed-integer solvers let a bound pass the optimum by about this share."""
 
 
 def with_reference(rows: pd.DataFrame) -> pd.DataFrame:
@@ -38,9 +41,22 @@ def with_reference(rows: pd.DataFrame) -> pd.DataFrame:
     )
     distance = distance_of(cost, reference, tolerance)
 
+    bound, given_bound = (sign * rows["bound"]).where(verified), sign * rows["given_bound"]
+    attained = proven.fillna(seen)
+    leeway = tolerance + (_BOUND_TOLERANCE * attained.abs().clip(lower=1)).clip(upper=0.25)
+    false_bound = bound > attained + leeway
+    valid_bound = np.fmax(
+        bound.mask(false_bound | refuted), given_bound.mask(given_bound > attained + leeway)
+    )
+    best_bound = over_instance(valid_bound, "max").clip(upper=reference)
+    best_bound = reference.where(np.isin(kind, ["proven", "planted"]), best_bound)
+
     claims_infeasible = (given_kind == "infeasible") | (rows["status"] == "infeasible")
     alarms = {
         "this answer beats the proven optimum": (distance < 0) & proven.notna(),
+        "this answer beats the bound that the search for the reference proved": cost
+        < over_instance(given_bound, "max") - leeway,
+        "this solver's bound rules out an answer that is known": false_bound,
         FALSE_OPTIMUM: refuted,
         "the instance was called infeasible, but a feasible answer is known": claims_infeasible
         & reference.notna(),
@@ -55,5 +71,7 @@ def with_reference(rows: pd.DataFrame) -> pd.DataFrame:
         reference=sign * reference + 0.0,
         reference_kind=np.where(impossible, "proven", kind),
         distance=distance,
+        best_bound=sign * best_bound + 0.0,
+        gap=distance_of(cost, best_bound, tolerance),
         ground_reads=rows["energy_reads"].where(at_ground | rows["energy"].isna(), 0),
-    ).drop(columns=["given_reference", "given_reference_kind"])
+    ).drop(columns=["given_reference", "given_reference_kind", "given_bound"])

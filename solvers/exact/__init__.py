@@ -1,13 +1,12 @@
 """Proven optima: by a task's own method, enumeration, tree decomposition or branch and bound."""
 
-import math
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 import dimod
 import numpy as np
-from pydantic import NonNegativeFloat
+from pydantic import FiniteFloat, NonNegativeFloat
 
 from ...common.errors import InputError, Unsupported
 from ...formulations.formulation import FormulationName
@@ -15,6 +14,7 @@ from ...formulations.precision import FLOAT_RESOLUTION, biases_of, objective_ste
 from ...formulations.problem import OwnMethods, Problem
 from ..base import Job, Result, Solver, is_tiny
 from . import enumeration
+from .outcome import Branching
 
 
 class Exact(Solver):
@@ -25,10 +25,13 @@ class Exact(Solver):
     """How to solve a QUBO. A method that is named gets the model as it is, without reductions."""
     branching_limit: NonNegativeFloat | None = None
     """Seconds after which branch and bound gives up, if that is before the time limit."""
+    known_energy: FiniteFloat | None = None
+    """The energy of an answer found elsewhere, so that branch and bound can skip all worse ones."""
 
     @property
-    def _branching_s(self) -> float:
-        return math.inf if self.branching_limit is None else self.branching_limit
+    def _branching(self) -> Branching:
+        given = {"seconds": self.branching_limit, "ceiling": self.known_energy}
+        return Branching(**{name: value for name, value in given.items() if value is not None})
 
     def keeps_time(self, problem: Problem) -> bool:
         return is_tiny(problem)
@@ -46,7 +49,7 @@ class Exact(Solver):
         biases = biases_of(model)
         if not np.isfinite(biases).all():
             raise InputError("the model has a bias that is NaN or infinite")
-        warm_up(model, self.method, self._branching_s)
+        warm_up(model, self.method, self._branching)
         return model, problem.step or objective_step(biases)
 
     def solve(self, prepared: Any, job: Job) -> Result:
@@ -56,7 +59,7 @@ class Exact(Solver):
                 return Result(answers=model.exact(job.time_limit), proven=True)
             from .qubo import minimise
 
-            result = minimise(model, step, self.method, self._branching_s, job)
+            result = minimise(model, step, self.method, self._branching, job)
         except TimeoutError:
             return Result(timed_out=True)
         if np.abs(biases_of(model)).sum() * FLOAT_RESOLUTION < step:

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import dimod
+import numpy as np
 
+from ...formulations.precision import magnitude
 from ..base import Job
 from . import elimination, enumeration
-from .outcome import Outcome
+from .outcome import Branching, Outcome
 
 LARGEST = 2000
 """The most variables of a connected part that branch and bound takes."""
@@ -35,8 +37,7 @@ class Exhaustive(NamedTuple):
 def by_enumeration(bqm: dimod.BinaryQuadraticModel, seconds: float) -> Exhaustive | None:
     def run(deadline: float) -> Outcome:
         bits, finished = enumeration.minimise(bqm, deadline)
-        gap = 0.0 if finished else math.inf
-        return Outcome(2 * bits - 1, finished, {"method": "enumeration"}, gap)
+        return Outcome(2 * bits - 1, finished, {"method": "enumeration"})
 
     needed = enumeration.seconds(len(bqm))
     return Exhaustive(needed, run) if needed <= seconds and math.isfinite(needed) else None
@@ -72,23 +73,34 @@ def allowed(deadline: float) -> float:
     return _PATIENCE * (deadline - time.perf_counter())
 
 
+def run(method: Exhaustive, part: dimod.BinaryQuadraticModel, deadline: float) -> Outcome:
+    """A part that is cut short gets the plainest of bounds, so that the other parts still count."""
+    try:
+        outcome = method.run(deadline)
+    except TimeoutError:
+        if len(part) > LARGEST:
+            raise
+        outcome = Outcome(np.ones(len(part)), False, {"method": "tree decomposition"})
+    if outcome.finished:
+        return outcome
+    energy = part.energy((outcome.spins, part.variables))
+    return outcome._replace(gap=energy + magnitude(part))
+
+
 def minimise(
-    part: dimod.BinaryQuadraticModel, margin: float, deadline: float, branching_s: float, job: Job
+    part: dimod.BinaryQuadraticModel, branching: Branching, deadline: float, job: Job
 ) -> Outcome:
     """The time of branch and bound is unknown, so it gets a try before any slow method."""
     from .semidefinite.search import Search
 
-    search, now = Search(part, margin, job.seed), time.perf_counter
-    last = min(deadline, now() + branching_s)
+    search, now = Search(part, branching, job.seed), time.perf_counter
+    last = min(deadline, now() + branching.seconds)
     if len(part) <= _SMALL:
         search.run(min(now() + 0.3, (3 * now() + deadline) / 4, last), job.threads)
     if not search.finished and (sure := cheapest(part, allowed(deadline), deadline)):
         spare = deadline - now() - 2 * sure.seconds
         search.run(min(now() + min(sure.seconds / 2, spare), last), job.threads)
-        try:
-            if not search.finished and (outcome := sure.run(deadline)).finished:
-                return outcome
-        except TimeoutError:
-            pass
+        if not search.finished and (outcome := run(sure, part, deadline)).finished:
+            return outcome
     search.run(last, job.threads)
     return search.outcome()

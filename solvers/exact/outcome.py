@@ -1,9 +1,20 @@
-"""What a method has found out about a model."""
+"""What the methods are told, and what they find out."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+
+
+class Branching(NamedTuple):
+    """The terms of a branch and bound."""
+
+    seconds: float = math.inf
+    ceiling: float = math.inf
+    """States above this energy are of no interest."""
+    margin: float = 0.0
+    """Nor are states that beat the best one found by no more than this."""
 
 
 class Outcome(NamedTuple):

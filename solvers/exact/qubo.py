@@ -11,31 +11,29 @@ import numpy as np
 from ...common.errors import Unsupported
 from ..base import Job, Result
 from . import enumeration, methods
-from .outcome import Outcome
+from .outcome import Branching, Outcome
 from .reduction import Reduction
 from .resolution import Resolution
 
 
-def warm_up(bqm: dimod.BinaryQuadraticModel, method: str, branching_s: float) -> None:
+def warm_up(bqm: dimod.BinaryQuadraticModel, method: str, branching: Branching) -> None:
     """Compile, or load from the cache, only the kernels that this model may need."""
-    sizes, branching = [len(bqm)], method == "branch_and_bound"
+    sizes, branches = [len(bqm)], method == "branch_and_bound"
     if method == "auto" and len(bqm) > methods.ENUMERABLE:
         parts = Reduction(bqm).parts
         sizes = [len(part) for part in parts]
-        branching = any(
-            _may_branch(part, branching_s) and not methods.quick(part) for part in parts
-        )
+        branches = any(_may_branch(part, branching) and not methods.quick(part) for part in parts)
     enumerable = any(methods.TINY < size <= enumeration.MOST_VARIABLES for size in sizes)
     if method == "enumeration" or (method == "auto" and enumerable):
         enumeration.minimise(dimod.BQM(1, "BINARY"), deadline=0)
-    if branching:
+    if branches:
         from .semidefinite.search import warm_up
 
         warm_up()
 
 
 def minimise(
-    bqm: dimod.BinaryQuadraticModel, step: float, method: str, branching_s: float, job: Job
+    bqm: dimod.BinaryQuadraticModel, step: float, method: str, branching: Branching, job: Job
 ) -> Result:
     """`step` is the least difference between energies that a proof must see."""
     started = time.perf_counter()
@@ -44,24 +42,21 @@ def minimise(
         return _result(bqm, _exhaustive(bqm, method, deadline).run(deadline))
 
     resolution = Resolution.of(bqm, step)
+    is_fine = resolution.tolerance < step
     if method == "branch_and_bound":
-        outcome = _by_bounds_alone(
-            bqm, resolution.margin(1), min(deadline, started + branching_s), job
-        )
-    elif resolution.tolerance < step or not (
-        sure := methods.cheapest(bqm, job.time_limit, deadline)
-    ):
-        outcome = _by_parts(Reduction(bqm), resolution, deadline, branching_s, job)
-    else:  # the reductions would round too much
-        return _result(bqm, sure.run(deadline))
+        outcome = _by_bounds_alone(bqm, _allowing_for(resolution, branching, 1), deadline, job)
+    elif not is_fine and (sure := methods.cheapest(bqm, job.time_limit, deadline)):
+        return _result(bqm, sure.run(deadline))  # the reductions would round too much
+    else:
+        outcome = _by_parts(Reduction(bqm), resolution, branching, deadline, job)
 
     result = _result(bqm, outcome)
     energy = float(result.samples.record.energy[0])  # type: ignore[union-attr]
     history = [(clock - started, best, bound) for clock, best, bound in outcome.history]
     return replace(
         result,
-        proven=outcome.finished and resolution.tolerance < step,
-        bound=resolution.bound(energy, outcome.gap) if math.isfinite(outcome.gap) else None,
+        proven=outcome.finished and is_fine,
+        bound=resolution.bound(energy, outcome.gap),
         trace=_changes([(seconds, energy + best) for seconds, best, _ in history]),
         bound_trace=_changes([(at, resolution.bound(energy, -bound)) for at, _, bound in history]),
     )
@@ -90,32 +85,39 @@ def _exhaustive(
     return found
 
 
+def _allowing_for(resolution: Resolution, branching: Branching, searches: int) -> Branching:
+    """The terms for each of this many searches."""
+    ceiling = branching.ceiling + resolution.tolerance if searches == 1 else math.inf
+    return Branching(branching.seconds / searches, ceiling, resolution.margin(searches))
+
+
 def _by_bounds_alone(
-    bqm: dimod.BinaryQuadraticModel, margin: float, deadline: float, job: Job
+    bqm: dimod.BinaryQuadraticModel, branching: Branching, deadline: float, job: Job
 ) -> Outcome:
     from .semidefinite.search import Search
 
     if len(bqm) > methods.LARGEST:
         raise Unsupported(f"branch and bound takes at most {methods.LARGEST:,} variables")
-    search = Search(bqm, margin, job.seed)
-    search.run(deadline, job.threads)
+    search = Search(bqm, branching, job.seed)
+    search.run(min(deadline, time.perf_counter() + branching.seconds), job.threads)
     return search.outcome()
 
 
 def _by_parts(
-    reduction: Reduction, resolution: Resolution, deadline: float, branching_s: float, job: Job
+    reduction: Reduction, resolution: Resolution, branching: Branching, deadline: float, job: Job
 ) -> Outcome:
-    parts = reduction.parts
-    plans = [_plan(part, deadline, branching_s) for part in parts]
-    searches = plans.count(None)
-    margin = resolution.margin(max(searches, 1))
-    outcomes = {index: plan.run(deadline) for index, plan in enumerate(plans) if plan}
-    for index in (index for index, plan in enumerate(plans) if not plan):
-        now = time.perf_counter()
-        own_deadline = now + (deadline - now) / (len(parts) - len(outcomes))
-        outcomes[index] = methods.minimise(
-            parts[index], margin, own_deadline, branching_s / searches, job
-        )
+    parts, outcomes, hard, rest = reduction.parts, {}, [], reduction.offset
+    for index, part in enumerate(parts):
+        if plan := _plan(part, branching, deadline):
+            outcomes[index] = methods.run(plan, part, deadline)
+            rest += part.energy((outcomes[index].spins, part.variables))
+        else:
+            hard.append(index)
+    branching = branching._replace(ceiling=branching.ceiling - rest)
+    for done, index in enumerate(hard):
+        now, terms = time.perf_counter(), _allowing_for(resolution, branching, len(hard))
+        own_deadline = now + (deadline - now) / (len(hard) - done)
+        outcomes[index] = methods.minimise(parts[index], terms, own_deadline, job)
 
     spins = reduction.restore([outcomes[index].spins for index in range(len(parts))])
     *earlier, last = outcomes.values() or [Outcome(spins, True, {"method": "reduction"})]
@@ -126,19 +128,19 @@ def _by_parts(
         last.facts | {"reduced_variables": sum(map(len, parts))},
         gap + last.gap,
         # Until the last part is begun, there is no answer to the whole.
-        [(clock, best, bound - gap) for clock, best, bound in last.history if gap < math.inf],
+        [(clock, best, bound - gap) for clock, best, bound in last.history],
     )
 
 
-def _may_branch(part: dimod.BinaryQuadraticModel, branching_s: float) -> bool:
-    return len(part) <= methods.LARGEST and branching_s > 0
+def _may_branch(part: dimod.BinaryQuadraticModel, branching: Branching) -> bool:
+    return len(part) <= methods.LARGEST and branching.seconds > 0
 
 
 def _plan(
-    part: dimod.BinaryQuadraticModel, deadline: float, branching_s: float
+    part: dimod.BinaryQuadraticModel, branching: Branching, deadline: float
 ) -> methods.Exhaustive | None:
     """None leaves the part to branch and bound."""
-    if _may_branch(part, branching_s):
+    if _may_branch(part, branching):
         return methods.quick(part)
     if plan := methods.cheapest(part, methods.allowed(deadline), deadline):
         return plan

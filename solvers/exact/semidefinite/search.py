@@ -11,7 +11,7 @@ import dimod
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ..outcome import Outcome
+from ..outcome import Branching, Outcome
 from .certificate import EPSILON
 from .nodes import Branch, Explorer
 from .relaxation import Merge, Relaxation, root
@@ -22,13 +22,14 @@ _LIBRARIES = ThreadpoolController()
 
 
 class Search:
-    """It looks only for states that beat the best one known by more than `margin`."""
+    """The nodes that wait and the best state found, shared by all threads."""
 
-    def __init__(self, bqm: dimod.BinaryQuadraticModel, margin: float, seed: int) -> None:
-        self._variables, matrix = len(bqm), _matrix_of(bqm)
+    def __init__(self, bqm: dimod.BinaryQuadraticModel, branching: Branching, seed: int) -> None:
+        self._variables, (matrix, offset) = len(bqm), _matrix_of(bqm)
         typical = np.abs(matrix).sum() / math.sqrt(len(matrix) * np.count_nonzero(matrix) or 1)
         self._scale = 2.0 ** round(math.log2(typical)) if typical else 1.0  # divides exactly
-        self._matrix, self._margin = matrix / self._scale, margin / self._scale
+        self._matrix, self._margin = matrix / self._scale, branching.margin / self._scale
+        self._ceiling = (branching.ceiling - offset) / self._scale
         self._random, self._numbers = np.random.default_rng(seed), itertools.count()
         self._queue: list[tuple[float, float, int, Branch]] = []
         self._stack: list[Branch] = []
@@ -51,7 +52,7 @@ class Search:
 
     @property
     def cutoff(self) -> float:
-        return self._best - self._margin
+        return min(self._best - self._margin, self._ceiling)
 
     def offer(self, spins: np.ndarray) -> None:
         energy = float(spins @ self._matrix @ spins)
@@ -81,7 +82,9 @@ class Search:
         has_fields = len(self._spins) > self._variables
         spins = self._spins[:-1] * self._spins[-1] if has_fields else self._spins
         facts = {"method": "branch and bound", "nodes": self._nodes}
-        return Outcome(spins, self.finished, facts, -history[-1][2], history)
+        # A ceiling below the optimum leaves a bound, but no proof that the best state is optimal.
+        proven = self.finished and self._best - self._margin <= self._ceiling
+        return Outcome(spins, proven, facts, -history[-1][2], history)
 
     def _work(self, random: np.random.Generator) -> None:
         try:
@@ -127,18 +130,18 @@ class Search:
 
     def _record(self) -> None:
         waiting = [entry[0] for entry in self._queue[:1]] + [branch.bound for branch in self._stack]
-        bound = min([self._best, *waiting, *self._running.values()])
+        bound = min([self._best, self._ceiling, *waiting, *self._running.values()])
         self._history.append((time.perf_counter(), self._best, bound))
 
 
-def _matrix_of(bqm: dimod.BinaryQuadraticModel) -> np.ndarray:
-    """C, such that sᵀCs is the energy up to a constant. Fields couple to an extra, last spin."""
+def _matrix_of(bqm: dimod.BinaryQuadraticModel) -> tuple[np.ndarray, float]:
+    """C and the constant that sᵀCs lacks of the energy. Fields couple to an extra, last spin."""
     ising = dimod.BQM(bqm, dtype=float).change_vartype("SPIN")
-    fields, (rows, columns, biases), _ = ising.to_numpy_vectors(sort_labels=False)
+    fields, (rows, columns, biases), offset = ising.to_numpy_vectors(sort_labels=False)
     matrix = np.zeros((len(fields) + 1,) * 2)
     matrix[rows, columns], matrix[-1, :-1] = biases, fields
     size = len(fields) + bool(fields.any() or not len(fields))
-    return (matrix + matrix.T)[:size, :size] / 2
+    return (matrix + matrix.T)[:size, :size] / 2, float(offset)
 
 
 def warm_up() -> None:

@@ -186,3 +186,15 @@ def test_the_reach_depends_on_size_density_and_time():
     dense, sparse = random_model(150), random_model(nx.random_regular_graph(5, 150, 0))
     assert within_reach(random_model(60), 1) and within_reach(sparse, 1)
     assert not within_reach(dense, 10) and within_reach(dense, 1e5)
+
+
+@pytest.mark.parametrize("method", ["auto", "branch_and_bound"])
+@pytest.mark.parametrize("error", [0, 5, -5])
+def test_a_known_energy_is_not_taken_on_trust(method, error):
+    parts = random_model(33, 0, 9, "BINARY"), random_model(nx.complete_graph(range(33, 43)), 1, 9)
+    bqm = parts[0] + parts[1].binary + 100
+    lowest = sum(map(optimum, parts)) + 100
+    solver = Exact(method=method, known_energy=lowest + error)
+    result = solver.solve(solver.prepare(Problem(bqm)), Job())
+    assert result.bound <= lowest and result.proven == (error >= 0)
+    assert not result.proven or result.samples.first.energy == lowest
