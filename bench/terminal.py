@@ -76,6 +76,7 @@ def print_notes(tasks: Iterable["Task"]) -> None:
 
 
 def print_summary(rows: "pd.DataFrame") -> None:
+    from ..reports.statistics.gaps import guarantee
     from ..reports.statistics.medians import summarise
     from ..reports.statistics.sizes import leading_family
     from ..reports.statistics.trials import trials
@@ -113,8 +114,6 @@ def print_summary(rows: "pd.DataFrame") -> None:
             f"best answer seen. {wording.support(unproven['reference_solves'].tolist())}",
             soft_wrap=True,
         )
-    from ..reports.statistics.gaps import guarantee
-
     if sentence := guarantee(rows):
         out.print(sentence, soft_wrap=True)
 

@@ -26,7 +26,9 @@ TEXTS = """
     task_class solver_class instance_key instance_revision solver_revision model_digest cell key
     run store tuning call_times
 """.split()
-_OTHERS = "ground_reads broken_reads calls reference_solves reference_note best_bound solution verified".split()
+_OTHERS = """
+    ground_reads broken_reads calls reference_solves reference_note best_bound solution verified
+""".split()
 _RESERVED = {*LEADING, *NUMBERS, *FLAGS, *TEXTS, *_OTHERS} - {*SIZES}
 
 

@@ -50,14 +50,13 @@ def _closing_in(steps: pd.DataFrame, palette: Palette, objective: str) -> Figure
     figure, axes = charts.curves(
         steps, "seconds", "bound", palette, ("time", objective), drawstyle="steps-post", lw=0.8
     )
-    for line, (name, own) in zip(
-        list(axes.lines), steps.groupby("setting", sort=False), strict=True
-    ):
+    settings = steps.groupby("setting", sort=False)
+    for line, (name, own) in zip(list(axes.lines), settings, strict=True):
         line.set_markevery([-1])
         look = {"color": line.get_color(), "ls": line.get_linestyle(), "lw": 2}
         tag(axes.step(own["seconds"], own["answer"], where="post", **look), str(name))
     # The first answers and bounds are often so poor that they would flatten all the rest.
-    recent = steps[steps["seconds"] >= steps.groupby("setting")["seconds"].transform("max") / 10]
+    recent = steps[steps["seconds"] >= settings["seconds"].transform("max") / 10]
     low, high = (getattr(recent[["answer", "bound"]], end)(axis=None) for end in ("min", "max"))
     if room := 0.25 * (high - low):
         axes.set_ylim(low - room, high + room)
