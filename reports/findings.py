@@ -115,7 +115,9 @@ def findings(analysis: Analysis) -> list[str]:
 
 
 def alarms(analysis: Analysis) -> list[str]:
-    raised = analysis.rows[analysis.rows["message"].str.startswith("alarm: ")]
+    """A false claim that was imported without samples casts no doubt on the other rows."""
+    rows = analysis.rows
+    raised = rows[rows["message"].str.startswith("alarm: ") & rows.get("verified", True)]
     return [
         f"Do not rely on these results yet. In {count(len(own), 'cell')} of "
         f"{listed(own['setting'].unique())}, {str(message).removeprefix('alarm: ')}."
@@ -205,7 +207,8 @@ def _devices(analysis: Analysis) -> Iterator[str]:
             f"{out_of(first['solved'], first['instances'])}{where}{time}. "
             "It is a classical simulation: it is not ranked, and is no evidence about hardware."
         )
-    remote = rows.loc[rows["host_s"].notna(), "setting"] if "host_s" in rows else []
+    clocks = rows.reindex(columns=["host_s", "self_timed"])
+    remote = rows.loc[clocks["host_s"].notna() & clocks["self_timed"].isna(), "setting"]
     ranking = analysis.whole.ranking
     for _, first in ranking[ranking["setting"].isin(remote)].drop_duplicates("solver").iterrows():
         yield (

@@ -93,7 +93,9 @@ def _draw(data: pd.DataFrame, colour: str) -> Figure:
     span = times.min() / 1.6, times.max() * 1.6
     axes.plot(span, span, color=GREY, linewidth=0.8)
     faces = np.where(data["solved_a"] & data["solved_b"], colour, "none")
-    points = axes.scatter(*times.T, s=18, facecolors=faces, edgecolors=colour, alpha=0.8)
+    points = axes.scatter(
+        times[:, 0], times[:, 1], s=18, facecolors=faces, edgecolors=colour, alpha=0.8
+    )
     tag([points], data["setting"].iloc[0])
     axes.set(xscale="log", yscale="log", xlim=span, ylim=span)
     axes.set(xlabel="Time to solution in A", ylabel="Time to solution in B")

@@ -88,7 +88,8 @@ def _agree(claimed: np.ndarray, energies: np.ndarray, parser: ReadParser) -> boo
 
 def _device_facts(given: dimod.SampleSet) -> Row:
     """What `DWaveSampler` and the embedding composites attach to their samples."""
-    info, record, facts = given.info, given.record, {}
+    info, record = given.info, given.record
+    facts: Row = {}
     try:
         if isinstance(timing := info.get("timing"), dict) and "qpu_access_time" in timing:
             facts |= in_seconds([{name: float(value) for name, value in timing.items()}])

@@ -148,7 +148,7 @@ def _with_success(rows: pd.DataFrame) -> pd.DataFrame:
 def _solves_at_reference(rows: pd.DataFrame) -> pd.Series:
     """Settings of one solver that share a seed may share their reads too, and so count once."""
     instance = ["instance_key", "instance_revision"]
-    reached = rows[(rows["distance"] <= 0) & rows["status"].isin(ANSWERED)]
+    reached = rows[(rows["distance"] <= 0) & rows["status"].isin(ANSWERED) & rows["verified"]]
     first = ~reached.duplicated([*instance, "solver", "formulation", "seed", "repeat"])
     counted = first.reindex(rows.index, fill_value=False).astype(int)
     return counted.groupby([rows[column] for column in instance]).transform("sum")

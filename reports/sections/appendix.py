@@ -98,7 +98,7 @@ def _limits(analysis: Analysis) -> Iterator[str]:
     terms = measured(rows).groupby("instance_key")[["time_limit", "threads", "memory_limit"]]
     if unequal := [name for name, differs in (terms.nunique() > 1).any().items() if differs]:
         yield f"Solvers on the same instance differed in {listed(map(str, unequal))}."
-    if len({run.get("processor") for run in analysis.inputs.runs}) > 1:
+    if len({run["processor"] for run in analysis.inputs.runs if "processor" in run}) > 1:
         yield "These times come from more than one kind of processor."
     if not analysis.sweeps:
         yield "No size takes three or more values, so nothing here shows how time scales."
@@ -112,6 +112,8 @@ def provenance(analysis: Analysis) -> Section:
         machine = (
             f"{run.get('processor')}, {run.get('cores')} cores, {run.get('memory_gb')} GB, "
             f"{run.get('platform')}; {count(run.get('workers', 1), 'cell')} at a time"
+            if "processor" in run
+            else "Not recorded, since the results were obtained elsewhere"
         )
         versions = ", ".join(f"{name} {v}" for name, v in run.get("versions", {}).items())
         # Shards and resumed runs repeat each other.

@@ -119,6 +119,8 @@ class QuadraticSolver(MilpSolver):
 
     linearise_with_constraints: ClassVar[bool] = False
     """Whether it is faster on the linear model once there are constraints."""
+    linearise_up_to: ClassVar[float] = 0
+    """It is faster on the linear model with up to this many products for each variable."""
 
     linearise: bool | None = None
     """Whether it gets the linear model that HiGHS gets, or the objective's products of bits as they
@@ -128,7 +130,8 @@ class QuadraticSolver(MilpSolver):
         """The columns to leave out and multiply natively, and the rows that remain."""
         linear_rows = list(milp.rows())
         products, rows = only_in_objective({} if self.linearise else milp.bit_products, linear_rows)
-        if rows and self.linearise is None and self.linearise_with_constraints:
+        sparse = len(products) <= self.linearise_up_to * (len(milp.columns) - len(products))
+        if self.linearise is None and (sparse or (rows and self.linearise_with_constraints)):
             return {}, linear_rows
         return products, rows
 

@@ -21,6 +21,7 @@ class _Loaded(NamedTuple):
 
 class Gurobi(QuadraticSolver):
     libraries = ("gurobipy",)
+    linearise_up_to = 3
     option_rules = OptionRules(
         {"TimeLimit": "time_limit", "Threads": "threads", "Seed": "seed"},
         """MIPFocus Heuristics NoRelHeur* Presolve PreQLinearize PreMIQCPForm Method NodeMethod
@@ -78,7 +79,7 @@ class Gurobi(QuadraticSolver):
         model.setObjective(objective)
         # Dual reductions could leave it unable to tell an infeasible model from an unbounded one.
         bounded = all(math.isfinite(upper - lower) for lower, upper, _ in milp.columns)
-        settings = {"MIPGap": 0, "MIPGapAbs": 0, "DualReductions": int(bounded)}
+        settings: dict[str, Any] = {"MIPGap": 0, "MIPGapAbs": 0, "DualReductions": int(bounded)}
         if milp.strict:
             settings |= dict.fromkeys(("FeasibilityTol", "IntFeasTol"), STRICT_TOLERANCE)
         for name, value in (settings | (self.options or {})).items():

@@ -28,7 +28,7 @@ def test_a_constraint_on_a_product_and_its_factors_is_kept():
     model = dimod.CQM()
     model.set_objective(-5 * x * y - x * z - z)
     model.add_constraint(x * y + x <= 1)
-    assert annealbench.solve(model, "gurobi")["objective"] == -2
+    assert annealbench.solve(model, Gurobi(linearise=False))["objective"] == -2
 
 
 def test_a_model_over_the_licences_limit_is_refused_with_that_reason():

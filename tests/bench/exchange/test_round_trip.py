@@ -142,7 +142,7 @@ def test_an_objective_alone_is_marked_and_sets_no_reference(store, cut, kind):
     assert list(rows["status"]) == ["error" if kind == "proven" else "feasible", "feasible"]
     assert set(rows["setting"]) == {"Ones on qubo (imported, unverified)"}
     after = annealbench.load_results(store).query("timing == 'measured'").reset_index(drop=True)
-    columns = ["setting", "status", "reference", "reference_kind", "distance"]
+    columns = ["setting", "status", "reference", "reference_kind", "reference_solves", "distance"]
     pd.testing.assert_frame_equal(after[columns], before[columns])
 
 

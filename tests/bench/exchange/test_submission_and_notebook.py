@@ -74,6 +74,8 @@ def test_a_report_shows_itself_and_hands_out_its_figures(store):
     )
     assert framed.endswith(report.read_text().partition("<head>")[2])
     assert "claim on qubo (imported, unverified)" in framed
+    assert "the results were obtained elsewhere" in framed
+    assert "more than one kind of processor" not in framed
 
     assert report.figures
     for name in report.figures:
