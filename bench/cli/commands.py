@@ -175,19 +175,30 @@ def export(
 def instances(
     store: OneStore,
     output: Annotated[Path, Option("--output", "-o", metavar="DIR")],
+    options: Annotated[
+        list[str] | None,
+        Argument(metavar="[KEY=VALUE]...", help="Options of the format, such as depth=4 for qasm."),
+    ] = None,
     formulation: Annotated[
         str | None, Option(help="qubo, qcbo or equbo. By default, the format tells.")
     ] = None,
     format: Annotated[
-        str | None, Option(help="bqm (the default), cqm, lp, mps, qubo or ising.")
+        str | None, Option(help="bqm (the default), cqm, lp, mps, qubo, ising or qasm.")
     ] = None,
     task: OwnTasks = None,
 ) -> None:
     """Write a store's instances as files for other solvers, and list them in instances.csv."""
     from ...reports.wording import count
     from ..exchange.instances import MANIFEST, write_instances
+    from ..plan.overrides import parse_value
 
-    written = write_instances(store, output, formulation, format, task)
+    given = {}
+    for option in options or []:
+        key, _, text = option.partition("=")
+        if not text or key in ("store", "output", "formulation", "format", "task"):
+            raise InputError(f"{option!r} is not an option of a format, such as depth=4 for qasm")
+        given[key] = parse_value(text)
+    written = write_instances(store, output, formulation, format, task, **given)
     print(f"{count(len(written), 'file')}, listed in {output / MANIFEST}")
 
 

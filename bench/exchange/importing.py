@@ -23,6 +23,7 @@ from ..plan.identity import digest
 from ..plan.stored_tasks import task_classes
 from ..store.columns import SIZES, Row, is_reserved
 from ..store.folder import Store
+from . import bit_order
 from .instances import DEFAULT_FORMATS
 from .results_file import Entry, read_entries
 from .sample_files import read_samples
@@ -171,7 +172,8 @@ class _Scorer:
 
     def _scored(self, entry: Entry) -> tuple[Row, Row]:
         assert entry.samples
-        samples, facts = read_samples(entry.samples, self._parser)
+        side = entry.further.get(bit_order.COLUMN)
+        samples, facts = read_samples(entry.samples, self._parser, side)
         tally = Tally(self._task, self._problem, self._formulation)
         tally.add(Result(samples))
         claims = {"reported_objective": entry.objective, "reported_energy": entry.energy}

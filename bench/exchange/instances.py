@@ -21,9 +21,11 @@ from ..plan.stored_tasks import task_classes
 from ..store.columns import Row
 from ..store.folder import Store
 from ..terminal import log
+from .circuits import QASM
 from .stored import StoredInstance, stored_instances
 
 MANIFEST = "instances.csv"
+FORMATS = WRITERS | {"qasm": QASM}
 DEFAULT_FORMATS = {"qubo": "bqm", "equbo": "bqm", "qcbo": "cqm"}
 FACTS = ("variables", "constraints", "couplers", "penalty", "qubits", "chain_strength", "topology")
 
@@ -42,7 +44,7 @@ def write_instances(
     the format. An instance that cannot be written in this way is left out, with a message.
     """
     form, format = _chosen(formulation, format)
-    settings = create(WRITERS[format].options, options, f"the format {format}")
+    settings = create(FORMATS[format].options, options, f"the format {format}")
     folder, lines, reasons = Path(output), [], []
     if folder.is_file():
         raise InputError(f"{output} is a file, but the instances are written into a folder")
@@ -66,9 +68,9 @@ def _chosen(formulation: str | None, format: str | None) -> tuple[Any, str]:
     if formulation and formulation not in DEFAULT_FORMATS:
         raise InputError(f"the formulation must be one of {', '.join(DEFAULT_FORMATS)}")
     format = (format or DEFAULT_FORMATS[formulation or "qubo"]).lower()
-    if format not in WRITERS:
-        raise unknown("format", format, list(WRITERS))
-    return formulation or WRITERS[format].formulations[0], format
+    if format not in FORMATS:
+        raise unknown("format", format, list(FORMATS))
+    return formulation or FORMATS[format].formulations[0], format
 
 
 def _write(
@@ -82,7 +84,7 @@ def _write(
     if isinstance(models.task, IterativeTask):
         raise Unsupported("it calls its solver many times, so no single file can stand for it")
     problem = models.problem(formulation)
-    content, names = write(problem.model, formulation.name, format, options)
+    content, names = write(problem.model, formulation.name, format, options, FORMATS[format])
     id = instance.id_of(formulation, problem)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{id}.{format}").write_bytes(content)

@@ -38,7 +38,7 @@ APPROACHES = {
     "native": "A method of the problem's own",
 }
 REMARKS = {
-    "modelled": "A classical emulation of a quantum annealer. The total runtime is modelled.",
+    "modelled": "A classical simulation of a quantum computer. The total runtime is modelled.",
     "imported": "The solutions were checked here, but the runtime was measured elsewhere.",
 }
 

@@ -16,6 +16,7 @@ from ...formulations.problem import Samples
 from ...solvers.quantum.annealer import in_seconds
 from ...tasks.shared.files import Source
 from ..store.columns import Row
+from .bit_order import in_order
 
 
 class SampleFile(NamedTuple):
@@ -24,18 +25,18 @@ class SampleFile(NamedTuple):
     facts: Row
 
 
-def read_samples(path: Path, parser: ReadParser) -> SampleFile:
+def read_samples(path: Path, parser: ReadParser, first_variable: object = None) -> SampleFile:
     source = Source.of(path)
     content = source.content.removeprefix(BOM_UTF8)
     try:
         if not content.lstrip().startswith(b"{"):
             lines = content_lines(content.decode(errors="replace"))
-            found = SampleFile(parser.sample_set(*parser.parse(lines)), {})
+            found = SampleFile(in_order(parser, lines, first_variable), {})
         elif "sample_data" in (document := orjson.loads(content)):
             found = _from_dimod(document, parser)
         else:
             lines = [(0, f"{bits}: {count}") for bits, count in document.items() if count != 0]
-            found = SampleFile(parser.sample_set(*parser.parse(lines)), {})
+            found = SampleFile(in_order(parser, lines, first_variable), {})
     except orjson.JSONDecodeError as error:
         raise source.error(f"not valid JSON: {error}") from None
     except BadRead as bad:

@@ -48,10 +48,14 @@ def numbered(model: Model, numbers: dict[Hashable, int]) -> Model:
 
 
 def write(
-    model: Model, formulation: FormulationName, format: str, options: Settings | None = None
+    model: Model,
+    formulation: FormulationName,
+    format: str,
+    options: Settings | None = None,
+    writer: Writer | None = None,
 ) -> tuple[bytes, dict[Hashable, str]]:
     """The file's content, and each variable's name in it. The format's name is its suffix."""
-    writer, order = WRITERS[format], file_order(model, formulation)
+    writer, order = writer or WRITERS[format], file_order(model, formulation)
     if formulation not in writer.formulations:
         raise Unsupported(
             f"the format {format} cannot hold the formulation {formulation}; "
