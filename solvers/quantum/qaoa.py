@@ -23,9 +23,9 @@ class QaoaAngles(Settings):
 
     depth: int = Field(8, gt=0, le=MAX_DEPTH)
     """The number of layers."""
-    gamma_max: PositiveFloat = 0.8
+    gamma_max: PositiveFloat = 1.0
     """The ramp's γ rises from 0 to this, divided by the typical field on a spin."""
-    beta_max: PositiveFloat = 0.6
+    beta_max: PositiveFloat = 0.7
     """The ramp's β goes from minus this to 0."""
     gammas: Angles | None = None
     """Your own γ for each layer, in place of the ramp. They multiply the unscaled energy."""
@@ -78,7 +78,7 @@ class Qaoa(QaoaAngles, Solver):
     libraries = ("numba", "numpy", "scipy")
     tunable: ClassVar[dict[str, Range]] = {
         "depth": Range(2, 32, least=1, most=MAX_DEPTH),
-        "gamma_max": Range(0.4, 1.6),
+        "gamma_max": Range(0.5, 2.0),
         "formulation.penalty_scale": WEIGHT_RANGES["formulation.penalty_scale"],
     }
 

@@ -71,6 +71,7 @@ def test_reversed_counts_are_refused_until_their_order_is_stated(store, measured
     assert plain == right > 5 * left
 
 
+@pytest.mark.slow
 def test_a_ramp_is_written_for_more_qubits_than_can_be_simulated(tmp_path):
     store = tmp_path / "store"
     run = "task=maxcut task.size=40 solver=qaoa reference_limit=0 workers=1"
