@@ -1,0 +1,96 @@
+"""`ConstrainedSampler` beside HiGHS, SCIP and CP-SAT, on hard instances and one thread."""
+
+import argparse
+import json
+import math
+from pathlib import Path
+from statistics import geometric_mean, median_high
+
+from constrained_models import hard_instances
+from measuring import print_table
+
+from annealbench.bench import direct
+from annealbench.solvers import ConstrainedSampler
+
+OURS = "constrained_sa"
+SOLVERS = {OURS: "`constrained_sa`", "highs_direct": "HiGHS", "scip": "SCIP", "cpsat": "CP-SAT"}
+
+
+def improvements(solver, model, target, seed, seconds):
+    """Seconds and energy at each better answer. Only our time includes translating the model."""
+    if solver == OURS:
+        sampler = ConstrainedSampler()
+        return sampler.sample_cqm(model, seconds, seed=seed, target=target).info["trace"]
+    task = direct.GivenModel(given=model)
+    attempt = direct.direct_attempt(task, solver, seed=seed, time_limit=seconds)
+    row = direct.outcome(attempt)
+    last = [(row["wall_s"], row["objective"])] if row["feasible"] else []
+    return [*attempt.details.get("trace", []), *last]
+
+
+def summary(traces, target):
+    """The median energy, and the median time to the target."""
+    energies = [min((energy for _, energy in trace), default=math.inf) for trace in traces]
+    times = [min((at for at, e in trace if e <= target), default=math.inf) for trace in traces]
+    return median_high(energies), median_high(times)
+
+
+def cell(energy, seconds):
+    if math.isinf(energy):
+        return "no answer"
+    return f"{energy:,.0f}" + ("" if math.isinf(seconds) else f" in {seconds:.2f} s")
+
+
+def report(results, targets, solvers):
+    table = {
+        name: {s: summary([*results[name][s].values()], target) for s in solvers}
+        for name, target in targets.items()
+    }
+    rows = [
+        [name, f"{targets[name]:,.0f}", *(cell(*found) for found in row.values())]
+        for name, row in table.items()
+    ]
+    print_table(["Instance", "Target", *map(SOLVERS.get, solvers)], rows)
+    if OURS not in solvers:
+        return
+    ours = {name: row[OURS] for name, row in table.items()}
+    reached = sum(math.isfinite(seconds) for _, seconds in ours.values())
+    best = sum(ours[name][0] <= min(row.values())[0] for name, row in table.items())
+    rows = [["Targets reached", f"{reached} of {len(table)}"]]
+    rows.append(["Best or tied", f"{best} of {len(table)}"])
+    for peer in (solver for solver in solvers if solver != OURS):
+        pairs = [(row[peer][1], row[OURS][1]) for row in table.values()]
+        if ratios := [theirs / own for theirs, own in pairs if math.isfinite(theirs + own)]:
+            label = f"Time of {SOLVERS[peer]} over ours, on the {len(ratios)} that both reached"
+            rows.append([label, f"{geometric_mean(ratios):.1f}×"])
+    print_table([SOLVERS[OURS], "Result"], rows)
+
+
+def main():
+    instances = hard_instances()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--instances", nargs="+", choices=instances, default=list(instances))
+    parser.add_argument("--solvers", nargs="+", choices=SOLVERS, default=list(SOLVERS))
+    parser.add_argument("--seeds", nargs="+", type=int, help="by default five, and one for peers")
+    parser.add_argument("--time-limit", type=float, default=10.0)
+    parser.add_argument("--results", type=Path, help="a JSON file to keep runs in and resume from")
+    given = parser.parse_args()
+
+    kept = given.results and given.results.exists()
+    by_limit = json.loads(given.results.read_text()) if kept else {}
+    results = by_limit.setdefault(str(given.time_limit), {})
+    for name in given.instances:
+        (build, target), model = instances[name], None
+        for solver in given.solvers:
+            traces = results.setdefault(name, {}).setdefault(solver, {})
+            for seed in given.seeds or range(5 if solver == OURS else 1):
+                if str(seed) not in traces:
+                    model = build() if model is None else model
+                    traces[str(seed)] = improvements(solver, model, target, seed, given.time_limit)
+                if given.results:
+                    given.results.write_text(json.dumps(by_limit))
+    report(results, {name: instances[name][1] for name in given.instances}, given.solvers)
+
+
+if __name__ == "__main__":
+    main()
