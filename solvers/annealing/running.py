@@ -52,6 +52,7 @@ class Run:
         num_threads: int,
         time_limit: float | None,
         interrupt_function: Callable[[], bool] | None = None,
+        stop: threading.Event | None = None,
     ) -> None:
         if time_limit is not None and not 0 < time_limit < math.inf:
             raise InputError(f"time_limit must be a positive number of seconds, not {time_limit}")
@@ -67,7 +68,7 @@ class Run:
         self.model = Model(bqm)
         self.timed_out = self.interrupted = False
         self._interrupt = interrupt_function
-        self._stopped = threading.Event()
+        self._stopped = stop or threading.Event()
         self._blocks_begun = 0
         self._finished: list[tuple[np.ndarray, np.ndarray]] = []
 
@@ -89,7 +90,7 @@ class Run:
             left = self.seconds_left
             if left <= 0:
                 self.timed_out = True
-                if needed and not self._stopped.is_set():
+                if needed:
                     yield slice(max(start, sweeps - min(length, 4)), sweeps)
                 return
             if needed and left < hurry and (due := int(sweeps * (1 - left / hurry))) > start:

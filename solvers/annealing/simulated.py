@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from functools import cache
+from threading import Event
 from typing import Any
 
 import dimod
@@ -49,6 +50,7 @@ class AnnealingSampler(CompiledSampler, dimod.Initialized):
         beta_scale: float = 1.0,
         num_threads: int = 1,
         time_limit: float | None = None,
+        stop: Event | None = None,
     ) -> dimod.SampleSet:
         """Anneal `num_reads` independent reads (1) for `num_sweeps` sweeps (1000) each.
 
@@ -61,6 +63,7 @@ class AnnealingSampler(CompiledSampler, dimod.Initialized):
             time_limit: Seconds. Given neither reads nor sweeps, the sampler chooses both so as to
                 use them. Otherwise `info["timed_out"]` says whether the work was cut short.
             interrupt_function: Asked after each block of 64 reads whether to stop.
+            stop: Once another thread sets it, the call ends as if its time were up.
 
         The other arguments are those of `dwave.samplers.SimulatedAnnealingSampler`.
         """
@@ -72,7 +75,7 @@ class AnnealingSampler(CompiledSampler, dimod.Initialized):
                 raise InputError("give a fixed beta or a schedule, not both")
             # Metropolis sweeps always take a free flip, and can then cycle instead of mixing.
             beta_range, beta_schedule_type, rule = (beta, beta), "linear", "gibbs"
-        run = Run(bqm, seed, num_threads, time_limit, interrupt_function)
+        run = Run(bqm, seed, num_threads, time_limit, interrupt_function, stop)
         model = run.model
         schedule = _Schedule(
             model, beta_range, beta_schedule_type, beta_schedule, num_sweeps_per_beta, beta_scale

@@ -40,7 +40,7 @@ class ConstrainedAnnealing(Solver):
         if problem.model.num_soft_constraints():  # the harness would check them as hard ones
             raise Unsupported("soft constraints are not supported: add their cost to the objective")
         statement = Statement(problem.model)
-        Run(statement, 0, 0)  # compiles what this model needs; its analysis is not kept
+        Run(statement, 0, 0).warm_up()  # its analysis is not kept, since that has to be timed
         return statement
 
     def solve(self, statement: Any, job: Job) -> Result:

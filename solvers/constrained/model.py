@@ -13,6 +13,7 @@ HARD, LINEAR, SQUARED = range(3)
 """Kinds of row. A soft row costs its weight times its violation, or times the square of that."""
 ONE = -1
 """The index of a last variable that is always 1. A linear term has it as its second factor."""
+_BLOCK = 2**21
 
 
 class Terms(NamedTuple):
@@ -132,8 +133,10 @@ class Model:
 
     def sums(self, states: np.ndarray) -> np.ndarray:
         """Each row's sum, for states that are rows of a matrix."""
+        _, i, j, _ = self.terms
         x = np.vstack([states.T, np.ones(len(states))])
-        return (self._summing @ (x[self.terms.i] * x[self.terms.j])).T
+        blocks = np.array_split(x, min(len(states), 1 + len(states) * len(i) // _BLOCK), axis=1)
+        return np.hstack([self._summing @ (block[i] * block[j]) for block in blocks]).T
 
     @cached_property
     def _summing(self) -> sparse.csr_array:

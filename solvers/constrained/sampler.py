@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
+from threading import Lock
 from typing import Any, Self
 
 import dimod
@@ -74,7 +75,7 @@ class ConstrainedSampler:
         seed = seed if seed is None else whole_number("seed", seed, 0, math.inf)
 
         deadline = started + (time_limit or (math.inf if counted else DEFAULT_SECONDS))
-        run = Run(Statement(cqm), started, deadline, seed, threads, target)
+        run = Run(Statement(cqm), started, deadline, seed, threads, target).warm_up()
         samples = run.draw(reads, sweeps) if counted else run.fill()
         if label is not None:
             samples.info["problem_label"] = label
@@ -82,7 +83,7 @@ class ConstrainedSampler:
 
 
 class Run:
-    """One call of the sampler. Compiling is the only work that its clock leaves out."""
+    """One call of the sampler."""
 
     def __init__(
         self,
@@ -97,13 +98,18 @@ class Run:
         self._seed = np.random.SeedSequence(seed).entropy
         model, self._restore = presolve(statement.model, statement.spin)
         self._searches = searches_for(model)
+        self._started, self._clock, self._lock = started, Clock(deadline), Lock()
+        self._trace: list[tuple[float, float]] = []
+        self._optimal, self._stops_at_optimum, self._decided = False, True, not model.size
+
+    def warm_up(self) -> Self:
+        """Compile or load what this model needs. The clock leaves out only this work."""
         before = time.perf_counter()
         for search in self._searches:
             search.warm_up()
         pause = time.perf_counter() - before
-        self._started, self._clock = started + pause, Clock(deadline + pause)
-        self._trace: list[tuple[float, float]] = []
-        self._optimal, self._stops_at_optimum, self._decided = False, True, not model.size
+        self._started, self._clock = self._started + pause, Clock(self._clock.deadline + pause)
+        return self
 
     def fill(self, work: float = math.inf) -> dimod.SampleSet:
         races = [Race(self._searches, self._judge, self._random(k)) for k in range(self._threads)]
@@ -142,7 +148,11 @@ class Run:
 
     def _judge(self, states: np.ndarray) -> list[Read]:
         reads = self._statement.judge(self._restore(states))
-        best = min(reads, key=lambda read: read.rank)
+        with self._lock:
+            self._note(min(reads, key=lambda read: read.rank))
+        return reads
+
+    def _note(self, best: Read) -> None:
         if not best.violation and (not self._trace or best.energy < self._trace[-1][1]):
             self._trace.append((time.perf_counter() - self._started, float(best.energy)))
             self._optimal |= self._statement.is_plainly_optimal(best)
@@ -150,7 +160,6 @@ class Run:
                 self._clock.stopped.set()
         if self._stops_at_optimum and (self._optimal or self._decided):
             self._clock.stopped.set()
-        return reads
 
     def _on_threads(self, job: Callable[[int], None]) -> None:
         with ThreadPoolExecutor(self._threads) as pool:

@@ -1,7 +1,12 @@
 import dimod
+import numpy as np
+import pytest
 from plugins import Faulty, Knapsack, Ring
 
 import annealbench as ab
+from annealbench.solvers.auto import Auto
+from annealbench.solvers.base import Portfolio, Result, Solver, Step
+from annealbench.solvers.milp.highs import HighsDirect
 
 
 def test_a_sweep_takes_auto(tmp_path):
@@ -28,3 +33,57 @@ def test_an_estimator_takes_auto():
 def test_solve_sets_a_claim_against_the_tasks_reference():
     row = ab.solve(Ring(), Faulty(fault="boast"))
     assert (row["status"], row["distance"] > 0) == ("error", True)
+
+
+def independent_set(size, density):
+    cqm, random = dimod.CQM(), np.random.default_rng(0)
+    cqm.add_variables("BINARY", size)
+    cqm.set_objective([(v, -1) for v in range(size)])
+    for u, v in np.argwhere(np.triu(random.random((size, size)) < density, 1)).tolist():
+        cqm.add_constraint_from_iterable([(u, 1), (v, 1)], "<=", 1)
+    return cqm
+
+
+def with_reals(count):
+    cqm = independent_set(5, 0.5)
+    reals = [dimod.Real(f"real {k}", upper_bound=1) for k in range(count)]
+    cqm.set_objective(-dimod.quicksum(reals))
+    cqm.add_constraint(dimod.quicksum(reals) - dimod.Binary(0) <= 0)
+    return cqm
+
+
+@pytest.mark.parametrize(
+    ("model", "names"),
+    [
+        (dimod.generators.ran_r(1, 60), "exact sa"),
+        (dimod.generators.ran_r(1, 200), "sa"),
+        (independent_set(150, 0.2), "constrained_sa highs_direct"),
+        (independent_set(20, 0.2), "highs_direct constrained_sa highs_direct constrained_sa"),
+        (dimod.CQM.from_bqm(dimod.generators.ran_r(1, 40)), "constrained_sa highs_direct"),
+        (with_reals(3), "highs_direct constrained_sa"),
+    ],
+)
+def test_the_steps_follow_from_the_model(model, names):
+    assert [step.name for step in Auto(fill_time=True).steps(model)] == names.split()
+
+
+class Claims(Solver):
+    """Answers with one bit set, and with a bound."""
+
+    formulations = ("qcbo",)
+    bound: float
+
+    def solve(self, model, job):
+        sample = {v: v == 0 for v in model.variables}
+        samples = dimod.SampleSet.from_samples(sample, "BINARY", -1)
+        return Result(samples, bound=self.bound)
+
+
+@pytest.mark.parametrize(("bound", "status"), [(-9, "feasible"), (-1.05, "optimal")])
+def test_a_proof_is_tried_only_if_the_gap_is_narrow(bound, status):
+    class Pair(Portfolio):
+        def steps(self, model):
+            proof = Step("highs_direct", HighsDirect(), "", widest_gap=0.1)
+            return [Step("claims", Claims(bound=bound), ""), proof]
+
+    assert ab.solve(independent_set(4, 1.0), Pair())["status"] == status

@@ -71,7 +71,7 @@ class Conflicts(Search):
             beta_range=self._betas,
             seed=int(random.integers(2**31)),
             time_limit=min(max(clock.left, 1e-3), 1e9),
-            interrupt_function=clock.stopped.is_set,
+            stop=clock.stopped,
         )
         if samples.info["timed_out"]:
             clock.hurried.set()

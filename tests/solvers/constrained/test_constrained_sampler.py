@@ -65,13 +65,15 @@ def test_it_uses_its_time_unless_the_target_is_reached():
     assert sample(cqm, 1e6, seed=0, target=samples.first.energy).first.is_feasible
 
 
-def test_ctrl_c_stops_every_thread():
-    cqm, before = assignment(), threading.active_count()
+@pytest.mark.parametrize("rows", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_ctrl_c_stops_every_thread(rows):
+    cqm = assignment() if rows else dimod.CQM.from_bqm(dimod.generators.ran_r(1, 50, seed=0))
+    before = threading.active_count()
     sample(cqm, num_sweeps=1)
-    timer = threading.Timer(0.2, _thread.interrupt_main)
+    timer = threading.Timer(0.5, _thread.interrupt_main)
     with pytest.raises(KeyboardInterrupt):
         timer.start()
-        sample(cqm, 1e6, num_threads=2)
+        sample(cqm, num_reads=200, num_sweeps=10**9, num_threads=2)
     timer.join()
     assert threading.active_count() == before
 
