@@ -1,4 +1,8 @@
-"""Tabu search that pushes a node into the set and evicts its neighbours (Zhou et al., 2017)."""
+"""Tabu search that pushes a node into the set and evicts its neighbours (Zhou et al., 2017).
+
+Half of the restarts prefer the nodes that they have tried least, and make more random moves. That
+finds sets which are hidden among nodes of high degree (Pullan and Hoos, 2006).
+"""
 
 import numpy as np
 
@@ -17,6 +21,7 @@ def search(
     size = len(weights)
     chosen, gain = np.zeros(size, np.int8), weights.copy()
     free_at, ties = np.zeros(size, np.int64), np.empty(size, np.int64)
+    tries, exploring = np.zeros(size, np.int64), np.random.random() < 0.5
     best, best_total, total, never = chosen.copy(), 0.0, 0.0, 2**62
     for step in range(40 * size):
         if step % 1024 == 0 and past(deadline):
@@ -29,13 +34,16 @@ def search(
                 count = count if gain[v] == highest else 0
                 highest, ties[count] = gain[v], v
                 count += 1
-        stuck = count == 0 or (highest <= 0 and np.random.random() < 0.005)
+        stuck = count == 0 or (highest <= 0 and np.random.random() < (0.05 if exploring else 0.005))
         v = np.random.randint(size) if stuck else ties[np.random.randint(count)]
+        for u in ties[: count if exploring and not stuck else 0]:
+            v = u if tries[u] < tries[v] else v
         if chosen[v]:
             continue
         if gain[v] < 0 and total > best_total:  # saved only on the way down, which is rarer
             best_total, best = total, chosen.copy()
         total += gain[v]
+        tries[v] += 1
         chosen[v], free_at[v] = 1, never
         for u in neighbours[first[v] : first[v + 1]]:
             gain[u] -= weights[v]
