@@ -15,7 +15,7 @@ import time
 
 from measuring import DATA, print_table
 
-TIME_LIMITS = 3, 12, 50
+TIME_LIMITS = 3, 12, 45
 OPTIONS = {
     "ising/": "--format ising --solver tempering",
     "knapsack/": "--solver baseline",

@@ -71,5 +71,5 @@ def _below(limit: int, random: np.random.Generator) -> int:
         shift -= 1
     drawn = limit
     while drawn >= limit:
-        drawn = np.int64(random.integers(0, 2**32, dtype=np.uint32)) >> shift
+        drawn = np.int64(random.integers(0, 2**32, dtype=np.uint32)).item() >> shift
     return drawn

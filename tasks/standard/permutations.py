@@ -59,7 +59,7 @@ class PermutationTask(LibraryTask[P]):
             own.ravel(), (pairs.row, pairs.col, pairs.data), constant, dimod.BINARY
         )
         model = dimod.ConstrainedQuadraticModel.from_bqm(objective)
-        bits = np.arange(own.size).reshape(own.shape)
+        bits: np.ndarray = np.arange(own.size).reshape(own.shape)
         for kind, lines in (("row", bits), ("column", bits.T)):
             for k, line in enumerate(lines.tolist(), 1):
                 model.add_constraint_from_iterable(((v, 1) for v in line), "==", 1, f"{kind} {k}")

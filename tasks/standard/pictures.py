@@ -21,7 +21,8 @@ def chosen_nodes(graph: Conflicts, chosen: np.ndarray) -> dict[str, Figure]:
     axes = figure.add_subplot()
     axes.set_axis_off()
     axes.add_collection(LineCollection(list(places[graph.edges]), colors=GREY, linewidths=0.4))
-    axes.scatter(*places.T, c=np.where(chosen, BLUE, "white"), edgecolors="black", zorder=2)
+    x, y = places.T
+    axes.scatter(x, y, c=np.where(chosen, BLUE, "white"), edgecolors="black", zorder=2)
     return {"The best independent set found is filled in.": figure}
 
 

@@ -43,7 +43,7 @@ class TravellingSalesman(PermutationTask[Cities]):
             raise Unsupported(f"this method takes up to {limit:,} cities, not {len(cities):,}")
         distances = np.empty((len(cities), len(cities)))
         for city in cities:
-            distances[city] = self.problem.distance(city, cities)
+            distances[city] = self.problem.distance(cities[[city]], cities)
         return distances
 
     def facilities(self) -> Facilities:

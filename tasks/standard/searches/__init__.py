@@ -13,7 +13,7 @@ import numpy as np
 
 from ....common.jit import compiled
 
-AGREEING = 20
+AGREEING = 100
 """Without a count, the restarts stop once so many have ended at the best cost."""
 
 

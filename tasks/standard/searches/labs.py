@@ -29,7 +29,7 @@ def search(n: int, seed: int, deadline: float) -> tuple[float, np.ndarray]:
                 value = np.int32(np.int16(c[k] - twice * (later[k] + earlier[k])))
                 energy = np.int32(energy + value * value)
             if energy < lowest and (free_at[i] <= step or energy < best_energy):
-                flip, lowest = i, energy
+                flip, lowest = i, int(energy)
         if flip < 0:
             continue
         for k in range(n - 1):
