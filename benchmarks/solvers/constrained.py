@@ -6,7 +6,7 @@ import math
 from pathlib import Path
 from statistics import geometric_mean, median_high
 
-from constrained_models import hard_instances
+from constrained_models import hard_instances, planted
 from measuring import print_table
 
 from annealbench.bench import direct
@@ -66,6 +66,14 @@ def report(results, targets, solvers):
     print_table([SOLVERS[OURS], "Result"], rows)
 
 
+def large_models():
+    rows = []
+    for size in (5_000, 20_000, 80_000):
+        samples = ConstrainedSampler().sample_cqm(planted(size), 60, seed=0, target=math.inf)
+        rows.append([f"{size:,}", f"{5 * size:,}", f"{samples.info['trace'][0][0]:.2f}"])
+    print_table(["Variables", "Constraints", "Seconds to a feasible answer"], rows)
+
+
 def main():
     instances = hard_instances()
     parser = argparse.ArgumentParser(description=__doc__)
@@ -90,6 +98,8 @@ def main():
                 if given.results:
                     given.results.write_text(json.dumps(by_limit))
     report(results, {name: instances[name][1] for name in given.instances}, given.solvers)
+    if len(given.instances) == len(instances) and OURS in given.solvers:
+        large_models()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import csv
 from functools import partial
-from itertools import product
 
 import dimod
 import numpy as np
@@ -45,13 +44,16 @@ def knapsack(file):
     return cqm
 
 
-def colouring(edges, colours):
-    regions = sorted({region for edge in edges for region in edge})
-    cqm = shuffled(list(product(regions, range(colours))))
-    for region in regions:
-        cqm.add_constraint_from_iterable([((region, c), 1) for c in range(colours)], "==", 1)
-    for (u, v), c in product(edges, range(colours)):
-        cqm.add_constraint_from_iterable([((u, c), 1), ((v, c), 1)], "<=", 1)
+def planted(size):
+    """Five rows of four terms for each bit. A hidden state keeps them all, and zeros do not."""
+    random = np.random.default_rng(0)
+    hidden, cqm = random.integers(0, 2, size), shuffled(range(size))
+    cqm.set_objective(enumerate(random.integers(-9, 10, size).tolist()))
+    members = random.integers(0, size, (5 * size, 4))
+    weights = random.integers(1, 6, members.shape) * random.choice([-1, 1], members.shape)
+    limits = (weights * hidden[members]).sum(axis=1) + random.integers(3, 7, len(members))
+    for own, row, limit in zip(members.tolist(), weights.tolist(), limits.tolist(), strict=True):
+        cqm.add_constraint_from_iterable(zip(own, row, strict=True), "<=", limit)
     return cqm
 
 

@@ -33,6 +33,12 @@ class ConstrainedAnnealing(Solver):
     def keeps_time(self, problem: Problem) -> bool:
         return True
 
+    def reads_at_once(self, problem: Problem) -> int:
+        from .sampler import Run
+        from .statement import Statement
+
+        return Run(Statement(problem.model), 0, 0).width
+
     def prepare(self, problem: Problem) -> Any:
         from .sampler import Run
         from .statement import Statement

@@ -16,7 +16,7 @@ Judge = Callable[[np.ndarray], list[Read]]
 FIRST_SWEEPS = 16
 _TRIAL_SWEEPS = 256
 _LEAD = 5
-"""A search that has the best answer gets this many times the work of one that has not."""
+"""A search that has the best feasible answer gets this many times the work of any other."""
 _KEPT = 100
 
 
@@ -48,7 +48,8 @@ class Race:
         """Until the time is up, or so many seconds of estimated work are done."""
         while not self.reads or (clock.left > 0 and sum(e.work for e in self._entrants) < work):
             best = min(entrant.best for entrant in self._entrants)
-            turn = min(self._entrants, key=lambda e: e.work / (_LEAD if e.best == best else 1))
+            lead = 1 if self.reads and self.reads[0].violation else _LEAD
+            turn = min(self._entrants, key=lambda e: e.work / (lead if e.best == best else 1))
             if turn.search is self.leader and 0 < clock.left < 4 * turn.sweeps * turn.pace:
                 turn.sweeps = 1 + clock.left / turn.pace  # one long anneal beats two short ones
             improved = self._run(turn, clock if self.reads else clock.with_grace())

@@ -102,6 +102,11 @@ class Run:
         self._trace: list[tuple[float, float]] = []
         self._optimal, self._stops_at_optimum, self._decided = False, True, not model.size
 
+    @property
+    def width(self) -> int:
+        """How many reads the first of its searches runs side by side."""
+        return self._searches[0].width
+
     def warm_up(self) -> Self:
         """Compile or load what this model needs. The clock leaves out only this work."""
         before = time.perf_counter()

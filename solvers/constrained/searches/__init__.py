@@ -6,7 +6,7 @@ from .base import Search
 from .colouring import Colouring
 from .conflicts import Conflicts
 from .focused import Focused
-from .permutation import Permutation
+from .permutation import Kicks, Permutation
 from .plateau import Plateau
 from .replicas import Replicas
 from .tour import Tour
@@ -18,8 +18,11 @@ def searches_for(model: Model) -> list[Search]:
     if not model.size:
         return [Search(model)]
     grid = permutation_grid(model)
-    if grid is not None and (search := Tour.of(model, grid) or Permutation.of(model, grid)):
-        return [search]
+    if grid is not None:
+        if tour := Tour.of(model, grid):
+            return [tour]
+        if permutation := Permutation.of(model, grid):
+            return [permutation, Kicks(permutation)]
     if conflicts := Conflicts.of(model):
         return [search for search in (conflicts, Plateau.of(conflicts)) if search]
     if colouring := Colouring.of(model):

@@ -128,8 +128,9 @@ class Anneal(Search, ABC):
     def run(self, sweeps: int, random: np.random.Generator, clock: Clock) -> np.ndarray:
         state, temperatures = self.start(random), self._temperatures()
         moves = -(-sweeps * self.moves_per_sweep // _STAGES)
-        per_call = 1 + int(_CALL_SECONDS / self.sweep_seconds * self.moves_per_sweep)
         rates, lowest, allowed = np.zeros(_STAGES), np.zeros(_STAGES), clock.left
+        seconds = min(_CALL_SECONDS, max(allowed, 0) / (8 * _STAGES))
+        per_call = 1 + int(seconds / self.sweep_seconds * self.moves_per_sweep)
         for stage, temperature in enumerate(temperatures):
             done, climbs = 0, 0.0
             while done < moves:

@@ -1,12 +1,14 @@
 """Permutations with any quadratic cost. A move swaps two lines, at a price kept up to date."""
 
+from copy import deepcopy
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from ...kernels.compiling import inline, subroutine
 from ..model import Model
-from .base import Anneal
-from .primitives import exponential, kernel, new_chance
+from .base import Anneal, Stepwise
+from .primitives import below, exponential, kernel, new_chance
 
 _LARGEST = 80
 """Columns. The table of couplings grows with their fourth power."""
@@ -41,9 +43,9 @@ class Permutation(Anneal):
         self._linear = np.zeros((size, size), dtype)
         self._linear[: len(grid)] = model.linear[grid]
         cell, pairs = np.argsort(grid.ravel()), model.quadratic.tocoo()
-        couplings = np.zeros((size**2, size**2), dtype)
-        couplings[cell[pairs.row], cell[pairs.col]] = pairs.data
-        self._couplings, every = couplings.reshape((size,) * 4), np.arange(size)
+        self.table = np.zeros((size**2, size**2), dtype)
+        self.table[cell[pairs.row], cell[pairs.col]] = pairs.data
+        self._couplings, every = self.table.reshape((size,) * 4), np.arange(size)
         self._couplings[every, :, every, :] = self._couplings[:, every, :, every] = 0
         self.moves_per_sweep = size * (size - 1) // 2
         self.sweep_seconds = 1e-9 * self.moves_per_sweep * (5 + size**2 / 40)
@@ -54,12 +56,11 @@ class Permutation(Anneal):
         fields = (self._linear + table[lines, columns].sum(axis=0)).ravel()
         i, j = lines[:, None], lines
         pairs = table[i, columns[i], j, columns[j]] + table[i, columns[j], j, columns[i]]
-        turn = np.array([0, 1])
+        pairs, turn = pairs.ravel(), np.array([0, 1])
         return State(columns, fields, pairs, np.zeros(2), columns.copy(), turn, new_chance(random))
 
     def advance(self, state: State, temperature: float, moves: int) -> tuple[float, float]:
-        table = self._couplings.reshape(len(state.fields), -1)
-        return _advance(table, state, temperature, moves), state.energies[1]
+        return _advance(self.table, state, temperature, moves), state.energies[1]
 
     def finish(self, state: State) -> np.ndarray:
         states, lines = np.zeros((1, self.model.size)), len(self._grid)
@@ -67,34 +68,111 @@ class Permutation(Anneal):
         return states
 
 
+class Kicks(Stepwise):
+    """Iterated local search: some random swaps, and then a descent to the nearest minimum.
+
+    It does better than annealing where the costs are sparse or of very different sizes.
+    """
+
+    name = "kicks"
+
+    def __init__(self, permutation: Permutation) -> None:
+        super().__init__(permutation.model)
+        self._permutation, size = permutation, len(permutation.table) ** 0.5
+        self.steps_per_sweep, self.sweep_seconds = 1, 1e-9 * size**2 * (20 + size / 2)
+
+    def start(self, random: np.random.Generator) -> tuple[State, State, np.ndarray]:
+        state = self._permutation.start(random)
+        tolerance = np.array([10 ** random.uniform(-1.3, -0.3), 0.0])
+        return state, deepcopy(state), tolerance
+
+    def advance(self, state: tuple[State, State, np.ndarray], steps: int) -> bool:
+        _kick(self._permutation.table, *state, steps)
+        return False
+
+    def finish(self, state: tuple[State, State, np.ndarray]) -> np.ndarray:
+        return self._permutation.finish(state[0])
+
+
 @kernel
 def _advance(table: np.ndarray, state: State, temperature: float, moves: int) -> int:
-    columns, fields, pairs, energies, best, turn, chance = state
-    size, climbs = len(columns), 0
-    i, j = turn[0], turn[1]
+    size, climbs = len(state.columns), 0
+    i, j = state.turn[0], state.turn[1]
     for _ in range(moves):
         j += 1
         if j == size:
             i = i + 1 if i < size - 2 else 0
             j = i + 1
-        a, b = columns[i], columns[j]
-        ia, ib, ja, jb = i * size + a, i * size + b, j * size + a, j * size + b
-        cost = (fields[ib] - fields[ia]) + (fields[ja] - fields[jb]) + pairs[i, j]
+        cost = _cost(state, i, j)
         # Always taking a swap that costs nothing could lead round in a circle.
-        if cost > temperature * (exponential(chance) - 0.1):
-            continue
-        columns[i], columns[j] = b, a
-        for k in range(len(fields)):
-            fields[k] += (table[ib, k] - table[ia, k]) + (table[ja, k] - table[jb, k])
-        for k in range(size):
-            c, first = columns[k], k * size
-            pairs[i, k] = pairs[k, i] = table[ib, first + c] + table[i * size + c, first + b]
-            pairs[j, k] = pairs[k, j] = table[ja, first + c] + table[j * size + c, first + a]
-        climbs += cost > 0
-        energies[0] += cost
-        if energies[0] < energies[1]:
-            energies[1] = energies[0]
-            for k in range(size):
-                best[k] = columns[k]
-    turn[0], turn[1] = i, j
+        if cost <= temperature * (exponential(state.chance) - 0.1):
+            _swap(table, state, i, j)
+            climbs += cost > 0
+    state.turn[0], state.turn[1] = i, j
     return climbs
+
+
+@kernel
+def _kick(table: np.ndarray, state: State, kept: State, tolerance: np.ndarray, kicks: int) -> None:
+    """A worse minimum is kept if its rise is small: about `tolerance[0]` of the usual `[1]`."""
+    size, chance = len(state.columns), state.chance
+    for _ in range(kicks):
+        i = below(chance, size)
+        for _swaps in range(2 + below(chance, 1 + below(chance, size))):
+            j = (i + 1 + below(chance, size - 1)) % size
+            _swap(table, state, i, j)
+            i = j
+        for _sweep in range(size):
+            before, first = state.energies[0], below(chance, size)
+            for k in range(size):
+                i = (first + k) % size
+                for j in range(i + 1, size):
+                    if _cost(state, i, j) < 0:
+                        _swap(table, state, i, j)
+            if state.energies[0] == before:
+                break
+        rise = state.energies[0] - kept.energies[0]
+        if rise > 0:  # this follows the median, which a few vast rises do not sway
+            tolerance[1] = tolerance[1] * (1.05 if rise > tolerance[1] else 0.95) or rise
+        if rise <= tolerance[0] * tolerance[1] * exponential(chance):
+            _copy(state, kept)
+        else:
+            _copy(kept, state)
+
+
+@inline
+def _cost(state: State, i: int, j: int) -> float:
+    fields, size, a, b = state.fields, len(state.columns), state.columns[i], state.columns[j]
+    first, second = i * size, j * size
+    changes = (fields[first + b] - fields[first + a]) + (fields[second + a] - fields[second + b])
+    return changes + state.pairs[first + j]
+
+
+@subroutine
+def _swap(table: np.ndarray, state: State, i: int, j: int) -> None:
+    columns, fields, pairs, energies, best, _, _ = state
+    size, a, b = len(columns), columns[i], columns[j]
+    energies[0] += _cost(state, i, j)
+    columns[i], columns[j] = b, a
+    ia, ib, ja, jb = i * size + a, i * size + b, j * size + a, j * size + b
+    for k in range(len(fields)):
+        fields[k] += (table[ib, k] - table[ia, k]) + (table[ja, k] - table[jb, k])
+    for k in range(size):
+        c, first = columns[k], k * size
+        with_i = table[ib, first + c] + table[i * size + c, first + b]
+        with_j = table[ja, first + c] + table[j * size + c, first + a]
+        pairs[i * size + k] = pairs[first + i] = with_i
+        pairs[j * size + k] = pairs[first + j] = with_j
+    if energies[0] < energies[1]:
+        energies[1] = energies[0]
+        for k in range(size):
+            best[k] = columns[k]
+
+
+@subroutine
+def _copy(source: State, target: State) -> None:
+    target.energies[0] = source.energies[0]
+    for k in range(len(source.columns)):
+        target.columns[k] = source.columns[k]
+    for k in range(len(source.fields)):
+        target.fields[k], target.pairs[k] = source.fields[k], source.pairs[k]

@@ -117,5 +117,5 @@ def test_a_bad_model_is_refused():
 def test_an_effort_repeats_its_answer():
     solver = {"name": "constrained_sa", "effort": 0.02}
     first, again = (ab.solve(assignment(), solver) for _ in range(2))
-    assert (first["search"], first["timed_out"]) == ("permutation", False)
+    assert not first["timed_out"]
     assert (first["solution"], first["reads"]) == (again["solution"], again["reads"])

@@ -48,6 +48,7 @@ def test_it_reaches_the_optimum(structure, near_miss):
         ("conflicts", "conflicts"),
         ("plateau", "conflicts"),
         ("permutation", "permutation"),
+        ("kicks", "permutation"),
         ("colouring", "colouring"),
     ],
 )
@@ -75,7 +76,7 @@ def test_tours_and_what_is_nearly_one(symmetric, fixed_start, extra):
     orders = [order for order in permutations(range(7)) if not (fixed_start and order[0])]
     states = np.eye(7)[orders].reshape(len(orders), -1)[:, list(cqm.variables)]
     samples = ConstrainedSampler().sample_cqm(cqm, num_reads=8, num_sweeps=200, seed=0)
-    assert samples.info["search"] == ("permutation" if extra else "tour")
+    assert (samples.info["search"] == "tour") == (not extra)
     assert checked_energy(cqm, samples) == judged(cqm, states)[0].min()
 
 
