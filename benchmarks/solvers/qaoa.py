@@ -67,7 +67,7 @@ def aer(model, precision):
 
 def compare(name, model):
     own = layer_seconds(ours(model), 10, 4)
-    peers = [layer_seconds(aer(model, precision), 2, 2) for precision in ("double", "single")]
+    peers = [layer_seconds(aer(model, precision), 2, 1) for precision in ("double", "single")]
     return name, f"{1e3 * own:.1f}", *(f"{1e3 * s:,.0f} ({s / own:.0f}×)" for s in peers)
 
 
