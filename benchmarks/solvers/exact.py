@@ -27,7 +27,7 @@ PEERS = {"highs_direct": "HiGHS", "scip": "SCIP", "cpsat": "CP-SAT"}
 GLASSES = {
     "complete, ±1, 80 spins": {"graph": "complete", "size": 80},
     "complete, Gaussian, 80 spins": {"graph": "complete", "size": 80, "weights": "gaussian"},
-    "6³ torus, ±1": {"graph": "torus3d", "size": 216},
+    "6³ torus, ±1": {"graph": "torus3d", "size": 6},
 }
 
 

@@ -26,7 +26,7 @@ class Reduction:
         ising = dimod.BQM(bqm, dtype=float).change_vartype("SPIN")
         ising.relabel_variables_as_integers()
         self._fix_by_roof_duality(ising)
-        if ising.num_interactions <= _DENSEST:
+        if ising.num_interactions <= _DENSEST and _has_easy_spin(ising):
             ising = self._without_easy_spins(ising)
         self.offset = float(ising.offset)
         self.parts = sorted(_components(ising), key=len)
@@ -85,6 +85,16 @@ class Reduction:
         return dimod.BQM({spin: fields.get(spin, 0.0) for spin in graph}, pairs, offset, "SPIN")
 
 
+def _has_easy_spin(ising: dimod.BinaryQuadraticModel) -> bool:
+    """Whether `_replacement` would find any, told without a loop in Python."""
+    linear, (rows, columns, biases), _ = ising.to_numpy_vectors(sort_labels=False)
+    spins = np.concatenate([np.arange(len(linear)), rows, columns])
+    sizes, largest = np.abs(np.concatenate([linear, biases, biases])), np.zeros(len(linear))
+    np.maximum.at(largest, spins, sizes)
+    few = np.bincount(spins, sizes > 0) <= 3
+    return bool((few | (2 * largest >= np.bincount(spins, sizes))).any())
+
+
 def _replacement(own: Couplings) -> tuple[Couplings, float, list[tuple[int, int, float]]] | None:
     """The couplings that decide a spin, and the constant and couplings that take its place."""
     if not own:
@@ -112,6 +122,7 @@ def _components(ising: dimod.BinaryQuadraticModel) -> Iterator[dimod.BinaryQuadr
         return
     labels = np.array(ising.variables)
     linear, (rows, columns, biases), _ = ising.to_numpy_vectors(sort_labels=False)
+    rows, columns, biases = rows[biases != 0], columns[biases != 0], biases[biases != 0]
     links = coo_array((np.ones(len(rows)), (rows, columns)), shape=(len(labels),) * 2)
     count, part_of = csgraph.connected_components(links, directed=False)
 

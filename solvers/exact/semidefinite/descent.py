@@ -6,12 +6,15 @@ It demands that the members' vectors add up to a length of at least 1.
 
 import numpy as np
 from numba import float32, uint64
+from numba.core.registry import cpu_target
 
 from ...kernels.compiling import inline, never_inline, subroutine
 from .vectors import kernel, load, store, total, zero
 
 HISTORY = 3
 WORK_ARRAYS = 6 + 3 * HISTORY
+_ROWS = 4 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 3
+"""As many rows of a product as fit into the registers at once."""
 _SIGNS = np.array([1, -1], np.float32)
 
 
@@ -36,7 +39,7 @@ def _apply_cut(vectors, members, cut, size, multiplier, penalty, gradient):  # t
 def _multiply(matrix, vectors, product):  # type: ignore[no-untyped-def]
     never_inline()
     size = len(matrix)
-    for first in range(0, size, 4):
+    for first in range(0, size, _ROWS):
         a, b = uint64(first), uint64(min(first + 1, size - 1))
         c, d = uint64(min(first + 2, size - 1)), uint64(min(first + 3, size - 1))
         sum_a = sum_b = sum_c = sum_d = zero()
@@ -47,7 +50,8 @@ def _multiply(matrix, vectors, product):  # type: ignore[no-untyped-def]
         store(product, a, sum_a)
         store(product, b, sum_b)
         store(product, c, sum_c)
-        store(product, d, sum_d)
+        if _ROWS == 4:
+            store(product, d, sum_d)
 
 
 @subroutine

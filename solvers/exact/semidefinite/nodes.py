@@ -15,8 +15,8 @@ _LEAF = 6
 _FEWEST_ROUNDS, _MOST_ROUNDS = 2, 8
 _AHEAD = 1.3
 """A node is tightened further if this many rounds like the last one would prune it."""
-_ROOT_GAIN = 0.25
-"""The root is tightened for as long as a visit closes this share of its gap."""
+_ROOT_GAIN = 1.0
+"""A root of up to 100 spins is tightened again if a visit gained this many times the gap left."""
 
 
 class Branch(NamedTuple):
@@ -67,7 +67,7 @@ class Explorer:
         estimate = relaxation.adapt()
         for rounds in range(1, _MOST_ROUNDS + 1):
             previous, estimate = estimate, self._round(relaxation.tighten)
-            if estimate > tree.cutoff and self._prunes():
+            if self._prunes(estimate):
                 return []
             hopeless = estimate + _AHEAD * (estimate - previous) < tree.cutoff
             if (hopeless and rounds >= _FEWEST_ROUNDS) or self.is_late():
@@ -87,7 +87,7 @@ class Explorer:
             tree.offer(relaxation.round(min(10 * size, 10**7 // size)))
             if self.is_late():
                 break
-            if not plain and estimate > tree.cutoff and self._prunes():
+            if not plain and self._prunes(estimate):
                 return []
         tree.root_estimate, bound = estimate, max(branch.bound, self._bound())
         gain, gap = estimate - branch.estimate, tree.cutoff - estimate
@@ -101,9 +101,11 @@ class Explorer:
         self._round_s = time.perf_counter() - started
         return estimate
 
-    def _prunes(self) -> bool:
+    def _prunes(self, estimate: float) -> bool:
         cutoff = self._tree.cutoff
-        for _ in range(2):
+        if self._relaxation.bound_at_state() >= cutoff:
+            return True
+        for _ in range(2 if estimate > cutoff else 0):
             if self._relaxation.settle() < cutoff - 1e-6 * self._relaxation.size:
                 return False
             if self._relaxation.certifier()[1](cutoff) >= cutoff:

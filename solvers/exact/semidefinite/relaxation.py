@@ -21,13 +21,14 @@ _PENALTY = 0.014
 _UPDATES, _STEPS = 3, 3
 """Updates of the multipliers in a round, and steps before each."""
 _FIRST_STEPS = 8
-_SETTLING_STEPS, _SETTLING_PENALTY = 22, 0.6
+_SETTLING_STEPS, _SETTLING_PENALTY = 28, 0.6
 _TRIES, _NEW_CUTS = 12, 4
 """For each spin in a round."""
 _MOST_CUTS = 12_000
 _SHIFT, _CUT_SHIFT = 0.25, 0.1
 """What the preconditioner adds to its diagonal, for a spin's weight and for each of its cuts."""
 _NOISE = 0.002
+_AGREEMENT = 0.95
 
 
 class Node(NamedTuple):
@@ -135,6 +136,7 @@ class Relaxation:
 
     def settle(self) -> float:
         """A certificate needs the vectors to fit the multipliers better than after a round."""
+        self._precondition()
         return self._descend(_SETTLING_PENALTY, 1, _SETTLING_STEPS)
 
     def _renew_cuts(self, tries: int) -> None:
@@ -181,6 +183,22 @@ class Relaxation:
             return certificate.bound(folded, diagonal - spare / shares.sum() * shares)
 
         return most, prove
+
+    def bound_at_state(self) -> float:
+        """If the vectors have nearly become spins, try to prove that their state is the lowest.
+
+        Without a unit between energies, no other bound comes close enough to prune that state.
+        """
+        overlaps = self.vectors @ self.vectors[0]
+        if np.abs(overlaps).mean() < _AGREEMENT:
+            return -math.inf
+        spins = np.where(overlaps < 0, -1.0, 1.0)
+        members, multipliers = self._members[: self._count], self._multipliers[: self._count]
+        values = np.outer(spins, [1, -1]).ravel().take(members[:, 1:], mode="clip")
+        sums = np.vecdot(values, np.arange(cuts.LARGEST) < members[:, :1])
+        folded = certificate.fold(self.form, members, multipliers * (np.abs(sums) == 1))
+        diagonal = folded.matrix @ spins * spins - 1e-13 * self._weights.astype(float)
+        return certificate.bound(folded, diagonal)
 
     def round(self, steps: int) -> np.ndarray:
         """Original spins, from a random hyperplane and then a tabu search."""

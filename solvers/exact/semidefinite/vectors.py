@@ -11,14 +11,13 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from ...kernels import compiling
 from ...kernels.lanes import I32, I64, constant, shuffle
 
-RANK = 32 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 24
-"""Two registers of AVX-512, or three of AVX2."""
+RANK = 32
+"""A power of two, since LLVM takes other vectors apart into single numbers."""
 _PLACE_MASK = 2**12 - 1
 _FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), RANK), ir.VectorType(I32, RANK)
 _DIGEST = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]
@@ -103,14 +102,8 @@ def zero(_: Any) -> Any:
 
 
 def _reduce(builder: Any, vector: ir.Value, combine: Any) -> ir.Value:
-    while (count := vector.type.count) > 1:
-        width = count // (3 if count % 3 == 0 else 2)
-        parts = [
-            shuffle(builder, vector, vector, range(a, a + width)) for a in range(0, count, width)
-        ]
-        vector = parts.pop()
-        for part in parts:
-            vector = combine(vector, part)
+    while half := vector.type.count // 2:
+        vector = combine(*(shuffle(builder, vector, vector, range(a, a + half)) for a in (0, half)))
     return builder.extract_element(vector, I32(0))
 
 
