@@ -53,7 +53,7 @@ class Formulation(Settings):
         return Formulation(name="qubo", **{option: getattr(self, option) for option in options})
 
     def effective(self) -> "Formulation":
-        """The same form without the options that have no bearing on it."""
+        """The same form without the options that do not apply to it."""
         if self.name == "equbo":
             return self
         if self.name == "qubo":

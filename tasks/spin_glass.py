@@ -38,7 +38,7 @@ class SpinGlass(OnRandomGraph):
 
     def _check(self) -> None:
         if self.planted and self.changed("weights"):
-            raise ValueError("weights has no bearing on a planted glass, which sets its own")
+            raise ValueError("weights does not apply to a planted glass, which sets its own")
         if self.changed("loops") and not (self.planted is True and self.loops <= 10):
             raise ValueError("loops needs planted=true, and is at most 10")
         if self.changed("alpha") and self.planted != "wishart":
@@ -48,7 +48,7 @@ class SpinGlass(OnRandomGraph):
         if isinstance(self.planted, bool):
             return super()._check()
         for name in self.changed("graph", "degree", "precision"):
-            raise ValueError(f"{name} has no bearing on planted={self.planted}")
+            raise ValueError(f"{name} does not apply to planted={self.planted}")
         if self.planted == "xorsat" and (self._size % 2 or self._size < 6):
             raise ValueError("planted=xorsat needs an even size of at least 6")
         if self._size < 2:

@@ -59,7 +59,7 @@ def read_edge_list(path: Path) -> Map:
     """Two regions on each row, or one that has no border. Further columns are ignored."""
     rows = [row for row in read_rows(path) if not row[1][0].startswith("# ")]
     if not any(sum(map(bool, cells)) > 1 for _, cells in rows):
-        raise InputError(f"{path}: no row has two regions, parted by comma, semicolon, tab or |")
+        raise InputError(f"{path}: no row has two regions, separated by comma, semicolon, tab or |")
     (first, second), body = _columns_and_body(rows, path)
     assumed = []
     if skipped := len(rows) - len(body):

@@ -126,7 +126,7 @@ class _Sheet:
         width = max(_extent(cells) for _, cells in top if len(cells) == usual)
         several = [(line, cells) for line, cells in top if sum(map(bool, cells)) > 1]
         if not several:
-            raise self.error("needs a feature and a label, parted by comma, semicolon, tab or |")
+            raise self.error("needs a feature and a label, separated by comma, semicolon, tab or |")
         # A title stops short of the last column; a header does not.
         return sorted(several, key=lambda row: _extent(row[1]) < width)
 

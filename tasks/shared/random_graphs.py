@@ -45,9 +45,9 @@ class OnRandomGraph(Task):
     def _check(self) -> None:
         size, has_degree = self._size, self.graph in ("regular", "random")
         if self.changed("degree") and not has_degree:
-            raise ValueError(f"degree has no bearing on graph={self.graph}")
+            raise ValueError(f"degree does not apply to graph={self.graph}")
         if self.changed("precision") and self.weights != "ran":
-            raise ValueError("precision has a bearing only on weights=ran")
+            raise ValueError("precision applies only to weights=ran")
         if has_degree and self.degree >= size:
             raise ValueError(f"degree {self.degree} needs a size above it")
         if self.graph == "regular" and size * self.degree % 2:

@@ -93,13 +93,13 @@ def test_the_planted_state_is_hidden():
     [
         ({"size": 7}, "odd size"),
         ({"size": 3}, "needs a size above"),
-        ({"graph": "torus", "degree": 4}, "no bearing"),
+        ({"graph": "torus", "degree": 4}, "does not apply"),
         ({"graph": "torus", "size": 10**6}, "limits"),
         ({"graph": "pegasus", "size": 5000}, "not its qubits"),
         ({"loops": 1}, "needs planted"),
         ({"alpha": 1}, "needs planted=wishart"),
         ({"planted": "xorsat", "size": 9}, "even size"),
-        ({"planted": "wishart", "graph": "torus"}, "no bearing"),
+        ({"planted": "wishart", "graph": "torus"}, "does not apply"),
     ],
 )
 def test_impossible_parameters_are_refused(parameters, cause):
