@@ -11,7 +11,7 @@ import numpy as np
 from ..common.errors import NotEmbeddable
 from .formulation import ChainStrength
 from .precision import FLOAT_RESOLUTION, biases_of, magnitude, objective_step
-from .problem import Problem, Samples
+from .problem import Embedded, Problem, Samples
 
 Embedding = Mapping[Hashable, Sequence[int]]
 
@@ -143,7 +143,7 @@ def embed(
     }
     step = objective_step(biases_of(qubo))
     exact = (2 * strengths > load)[chained].all() and magnitude(physical) * FLOAT_RESOLUTION < step
-    return Problem(physical, back, bool(exact), facts, broken, step)
+    return Problem(physical, back, bool(exact), facts, broken, step, embedded=Embedded(qubo, chains))
 
 
 def _couplers_between(

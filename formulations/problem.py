@@ -31,6 +31,14 @@ class Samples(NamedTuple):
         return self.values[:, [column[variable] for variable in wanted]]
 
 
+class Embedded(NamedTuple):
+    """What an eQUBO was made from."""
+
+    qubo: dimod.BinaryQuadraticModel
+    chains: list[list[int]]
+    """The qubits of each of its variables, in order."""
+
+
 def _unchanged(samples: Samples) -> Samples:
     return samples
 
@@ -54,6 +62,7 @@ class Problem:
     """The model that `back` leads to, if its constraints have become penalties."""
     repairs: bool = False
     """Whether `back` also mends broken constraints. That helps to solve, so it must be timed."""
+    embedded: Embedded | None = None
 
     def then(self, step: "Problem") -> "Problem":
         """Compose with a further step that was made from this problem's model."""

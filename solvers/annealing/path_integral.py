@@ -1,6 +1,6 @@
 """Simulated quantum annealing."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import dimod
 import numpy as np
@@ -31,6 +31,7 @@ class PathIntegralSampler(CompiledSampler):
         beta_range: Sequence[float] | None = None,
         problem_schedule: Sequence[float] | np.ndarray | None = None,
         transverse_schedule: Sequence[float] | np.ndarray | None = None,
+        initial_state: Mapping[Hashable, int] | None = None,
         seed: int | None = None,
         beta_scale: float = 1.0,
         num_threads: int = 1,
@@ -44,6 +45,7 @@ class PathIntegralSampler(CompiledSampler):
             transverse_schedule: β·A at each sweep. By default it falls evenly to zero.
             num_slices: Trotter slices. The error is small while β·A, and β·B times a typical
                 field, are below their number.
+            initial_state: Every variable's value at the start of each read. By default random.
             beta_scale: Multiplies the betas that come from the model. Above 1 is colder.
             num_threads: Changes the speed, never the samples.
             time_limit: Seconds. `info["timed_out"]` says whether the work was cut short.
@@ -67,7 +69,12 @@ class PathIntegralSampler(CompiledSampler):
         bonds = (-np.log(np.tanh(transverse / slices).clip(min=1e-30)) / STEP).astype(np.float32)
 
         def work(some: range, source: np.random.Generator, needed: bool) -> np.ndarray | None:
-            paths = _straight_paths(weights, source, slices, len(some))
+            if initial_state is None:
+                moves = random_moves(source, run.model.size, len(some))
+            else:
+                own = [[-1 if initial_state[v] > 0 else 1] for v in run.model.variables]
+                moves = np.tile(np.array(own, np.int8), len(some))
+            paths = _straight_paths(weights, moves, slices)
             generator, reached = new_generator(source, heat_bath=True), 0
             for stretch in run.stretches(sweeps, needed, weight=2 * slices):
                 now = (Steps(values, sweeps)[stretch] for values in (scales, bonds))
@@ -81,18 +88,16 @@ class PathIntegralSampler(CompiledSampler):
     def warm_up(self, bqm: dimod.BinaryQuadraticModel) -> None:
         def run(weights: Weights) -> None:
             source, ones = np.random.default_rng(0), np.ones(1, np.float32)
-            paths = _straight_paths(weights, source, 2, 1)
+            paths = _straight_paths(weights, random_moves(source, len(weights.linear), 1), 2)
             anneal_paths(weights.graph, *paths, new_generator(source), ones, ones)
 
         warm_up(bqm, run)
 
 
-def _straight_paths(
-    weights: Weights, source: np.random.Generator, slices: int, reads: int
-) -> list[np.ndarray]:
-    """Moves and fields of random states, the same in every slice."""
+def _straight_paths(weights: Weights, moves: np.ndarray, slices: int) -> list[np.ndarray]:
+    """Moves and fields of states that are the same in every slice."""
     paths = []
-    for one in lay_by_read(random_moves(source, len(weights.linear), reads), weights):
+    for one in lay_by_read(moves, weights):
         paths.append(aligned((slices, *one.shape), one.dtype))
         paths[-1][:] = one
     return paths

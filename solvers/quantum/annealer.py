@@ -3,20 +3,23 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import dimod
 import networkx as nx
 import numpy as np
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
-from ...common.errors import Unsupported
-from ...formulations.problem import Samples
+from ...common.errors import InputError, Unsupported
+from ...formulations.problem import Problem, Samples
 from ..base import WEIGHT_RANGES, Job, Range, Result, Solver
-from .chip import Chip, Schedule
+from .chip import Chip
+from .controls import Controls
+from .layout import Layout
 
-DEFAULT_ANNEAL = 20.0
+if TYPE_CHECKING:
+    from .initial_state import InitialState
+
 MAX_READS = 10**7
 _HEADROOM = 1 + 1e-12
 """So that rounding never leaves a scaled bias just outside its range."""
@@ -28,11 +31,15 @@ class Programming:
 
     ising: dimod.BinaryQuadraticModel
     reads: int
+    """Each of them reads every tile."""
     gauge: np.ndarray
     """−1 for each qubit whose sense is reversed."""
     scale: float
     timing: dict[str, float]
     """As D-Wave's model predicts it."""
+    layout: Layout
+    initial_state: dict[int, int] | None
+    """By qubit, in this gauge."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,7 @@ class Outcome:
     timed_out: bool = False
 
 
-class Annealer(Solver):
+class Annealer(Controls, Solver):
     formulations = ("equbo",)
     # Provably safe chains would scale the problem down into the noise, and handicap the annealer.
     formulation_defaults: ClassVar[dict[str, Any]] = {"chain_strength": "torque"}
@@ -61,32 +68,18 @@ class Annealer(Solver):
 
     num_reads: int = Field(500, gt=0, le=MAX_READS)
     """They are split over as many programmings as the system's limits require."""
-    annealing_time: PositiveFloat = DEFAULT_ANNEAL
-    """Microseconds."""
-    anneal_schedule: tuple[tuple[float, float], ...] | None = None
-    """In place of annealing_time, points [microseconds, s] from [0, 0] to s = 1."""
     gauges: int = Field(0, ge=0, le=10_000)
     """Share the reads among this many random spin reversals, each programmed anew."""
     auto_scale: bool = True
     """Stretch or shrink the model to fill the system's ranges."""
+    tiles: PositiveInt = 1
+    """Lay up to this many copies of the model on the chip. One anneal then gives a read of each."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.gauges > self.num_reads:
             raise ValueError("there are more gauges than reads")
-        if (points := self.anneal_schedule) is not None:
-            if self.annealing_time != DEFAULT_ANNEAL:
-                raise ValueError("give annealing_time or anneal_schedule, not both")
-            forward = all(t0 < t1 and s0 <= s1 for (t0, s0), (t1, s1) in pairwise(points))
-            if not (points and points[0] == (0, 0) and points[-1][1] == 1 and forward):
-                raise ValueError(
-                    "anneal_schedule must go from [0, 0] to s = 1, time rising and s never falling"
-                )
         return self
-
-    @property
-    def schedule(self) -> Schedule:
-        return self.anneal_schedule or ((0.0, 0.0), (self.annealing_time, 1.0))
 
     @abstractmethod
     def chip(self) -> Chip: ...
@@ -101,56 +94,82 @@ class Annealer(Solver):
     def anneal(self, programmings: list[Programming], job: Job) -> Outcome:
         """The one step in which the hardware and the emulator differ."""
 
-    def solve(self, model: dimod.BinaryQuadraticModel, job: Job) -> Result:
-        programmings = self.programmings(model, job)
+    def check(self) -> None:
+        """Refuse settings that this annealer does not take."""
+        self.chip().check(self)
+
+    def prepare(self, problem: Problem) -> Layout:
+        self.check()
+        reads_of_a_gauge = self.num_reads // (self.gauges or 1)
+        return Layout.of(problem, self.hardware(), min(self.tiles, reads_of_a_gauge))
+
+    def solve(self, model: Layout | dimod.BinaryQuadraticModel, job: Job) -> Result:
+        layout = model if isinstance(model, Layout) else self.prepare(Problem(model))
+        start = self.start(layout, job)
+        programmings = self.programmings(layout, start, job)
         outcome = self.anneal(programmings, job) if programmings else Outcome([])
         if not outcome.readouts:
             return Result(timed_out=True, device_s=0.0)
-        variables = list(model.variables)
         spins = np.concatenate(
             [
-                readout.samples.take(variables) * programming.gauge
+                readout.samples.take(layout.qubits) * programming.gauge
                 for readout, programming in zip(outcome.readouts, programmings, strict=False)
             ]
         )
         counts = np.concatenate([readout.counts for readout in outcome.readouts])
-        values = spins if model.vartype is dimod.SPIN else (spins > 0).astype(np.int8)
-        samples = dimod.SampleSet.from_samples_bqm(
-            (values, variables), model, num_occurrences=counts, sort_labels=False
-        )
+        samples = _by_tile(layout, spins, counts)
         timing = in_seconds([readout.timing for readout in outcome.readouts])
         facts = {
             "device": self.device_name(),
             "programmings": len(outcome.readouts),
+            "tiles": len(layout.tiles),
             "energy_scale": min(programming.scale for programming in programmings),
         }
+        if start:
+            facts |= _against_start(samples, start, layout)
         return Result(
             samples,
-            timed_out=outcome.timed_out or bool(counts.sum() < self.num_reads),
-            device_s=timing["qpu_access_s"],
+            timed_out=outcome.timed_out or bool(counts.sum() * len(layout.tiles) < self.num_reads),
+            device_s=timing["qpu_access_s"] + (start.seconds if start else 0.0),
             facts=facts | timing | outcome.facts,
         )
 
-    def programmings(self, model: dimod.BinaryQuadraticModel, job: Job) -> list[Programming]:
+    def start(self, layout: Layout, job: Job) -> "InitialState | None":
+        if not self.reverse:
+            return None
+        from .initial_state import initial_state
+
+        return initial_state(layout, self, job.seed)
+
+    def programmings(
+        self, layout: Layout, start: "InitialState | None", job: Job
+    ) -> list[Programming]:
         """As many of the reads as fit in the time limit, which holds for access time."""
-        chip, anneal, qubits = self.chip(), self.schedule[-1][0], model.num_variables
-        chip.check(self.schedule)
+        chip, qubits = self.chip(), len(layout.qubits)
+        if not (most := chip.most_reads(qubits, self)):
+            raise InputError(f"with these settings, one read takes longer than {chip.name} allows")
         source, time_left = np.random.default_rng(job.seed), job.time_limit * 1e6
+        gains = [gain for _, gain in self.h_gain_schedule or ()]
         programmings: list[Programming] = []
-        for share in _even_parts(self.num_reads, self.gauges or 1):
+        for share in _even_parts(-(-self.num_reads // len(layout.tiles)), self.gauges or 1):
             gauge = np.ones(qubits, np.int8)
             if self.gauges:
                 gauge = source.choice(np.array([-1, 1], np.int8), qubits)
-            ising = _reversed(model, gauge)
-            scale = self._scale(chip.overload(ising, self.hardware()), job)
+            ising = layout.ising(gauge)
+            if self.fast_anneal:
+                _clear_fields(ising)
+            scale = self._scale(chip.overload(ising, self.hardware(), gains), job)
             ising.scale(scale)
-            for wanted in _even_parts(share, -(-share // chip.most_reads(qubits, anneal))):
-                reads = min(wanted, chip.most_reads(qubits, anneal, time_left))
+            state = None
+            if start:
+                state = dict(zip(layout.qubits, (start.spins * gauge).tolist(), strict=True))
+            for wanted in _even_parts(share, -(-share // most)):
+                reads = min(wanted, chip.most_reads(qubits, self, time_left))
                 if not reads:
                     return programmings
-                timing = chip.timing(qubits, reads, anneal)
+                timing = chip.timing(qubits, reads, self)
                 time_left -= timing["qpu_access_time"]
-                programmings.append(Programming(ising, reads, gauge, scale, timing))
+                programmings.append(Programming(ising, reads, gauge, scale, timing, layout, state))
         return programmings
 
     def scales(self, job: Job) -> bool:
@@ -179,10 +198,32 @@ def _even_parts(total: int, count: int) -> list[int]:
     return [(total + part) // count for part in range(count)]
 
 
-def _reversed(model: dimod.BinaryQuadraticModel, gauge: np.ndarray) -> dimod.BinaryQuadraticModel:
-    variables = list(model.variables)
-    fields, (rows, columns, couplings), _ = model.spin.to_numpy_vectors(variables)
-    quadratic = rows, columns, couplings * gauge[rows] * gauge[columns]
-    return dimod.BQM.from_numpy_vectors(
-        fields * gauge, quadratic, 0.0, dimod.SPIN, variable_order=variables
+def _by_tile(layout: Layout, spins: np.ndarray, counts: np.ndarray) -> dimod.SampleSet:
+    """Reads of the whole chip as reads of the model."""
+    model, tiles = layout.model, len(layout.tiles)
+    spins = spins.reshape(len(spins) * tiles, model.num_variables)
+    values = spins if model.vartype is dimod.SPIN else (spins > 0).astype(np.int8)
+    return dimod.SampleSet.from_samples_bqm(
+        (values, layout.tiles[0]), model, num_occurrences=counts.repeat(tiles), sort_labels=False
     )
+
+
+def _against_start(samples: dimod.SampleSet, start: "InitialState", layout: Layout) -> dict:
+    """What the classical search cost, and how often the anneal did better than it."""
+    energy = float(_by_tile(layout, start.spins[None], np.ones(1, int)).first.energy)
+    energies, counts = samples.record.energy, samples.record.num_occurrences
+    better = (energies < energy) & ~np.isclose(energies, energy, rtol=1e-12, atol=0)
+    return {
+        "initial_state_s": start.seconds,
+        "initial_energy": energy,
+        "improved_fraction": float(np.average(better, weights=counts)),
+    }
+
+
+def _clear_fields(ising: dimod.BinaryQuadraticModel) -> None:
+    """Of the rounding errors that the change from bits to spins leaves."""
+    fields, (_, _, couplings), _ = ising.to_numpy_vectors()
+    if np.abs(fields).max(initial=0) > 1e-12 * np.abs(couplings).max(initial=0):
+        raise Unsupported("a fast anneal takes no fields, and this model has some in Ising form")
+    for qubit in ising.variables:
+        ising.set_linear(qubit, 0)

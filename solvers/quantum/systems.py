@@ -43,13 +43,17 @@ class System:
         return float(np.interp(1 / self.qubit_temperature, self.weights(s)[1], s))
 
 
-def _chip(name: str, programming: float, delay: float, readout: dict, **ranges: Any) -> Chip:
+def _chip(
+    name: str, programming: float, delay: float, reverse_delay: float, readout: dict, **ranges: Any
+) -> Chip:
     """`readout` maps log₁₀ of qubits to log₁₀ of microseconds."""
     timing = {
         "typical_programming_time": programming,
         "default_programming_thermalization": 1000.0,
         "default_readout_thermalization": 0.0,
         "qpu_delay_time_per_sample": delay,
+        "reverse_annealing_with_reinit_prog_time_delta": 0.0,
+        "reverse_annealing_with_reinit_delay_time_delta": reverse_delay,
         "readout_time_model": "pwl_log_log",
         "readout_time_model_parameters": [*readout, *readout.values()],
     }
@@ -68,6 +72,7 @@ _ADVANTAGE = _chip(
     "Advantage",
     programming=14770.44,
     delay=20.58,
+    reverse_delay=-4.5,
     readout={
         0.0: 1.599080975,
         1.591726739: 2.133686340,
@@ -82,6 +87,7 @@ _ADVANTAGE2 = _chip(
     "Advantage2",
     programming=33636.7,
     delay=60.57,
+    reverse_delay=-44.5,
     readout={
         0.0: 1.367063268,
         0.859096489: 1.649896910,
@@ -96,6 +102,7 @@ _2000Q = _chip(
     "2000Q",
     programming=10536.81,
     delay=20.54,
+    reverse_delay=586.38,
     readout={0.0: 2.297541668},
     h_range=[-2, 2],
     per_qubit_coupling_range=[-9, 6],

@@ -13,7 +13,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 from uuid import uuid4
 
-from leap_solvers import Refused, annealer, answer_hybrid, answer_ising, hybrid
+from leap_rules import Refused
+from leap_solvers import annealer, answer_hybrid, answer_ising, hybrid
 
 TOKEN = "TEST-0f1e2d3c4b5a69788796a5b4c3d2e1f0"
 DROP = "drop"
@@ -28,9 +29,10 @@ def _now():
 class Leap(ThreadingHTTPServer):
     """`faults[stage]` queues what goes wrong next: an HTTP status, `DROP`, or a refusal's text.
 
-    The stages are `submit`, `accepted` (the reply to a problem that was taken), `poll`, `look_up`
-    and `load`. While `holding`, no problem finishes. A look-up by label misses a problem for its
-    first `unlisted_s` seconds.
+    The stages are `submit`, `accepted` (the reply to a problem that was taken), `poll`, `look_up`,
+    `load`, `cancel` and `regions`. While `holding`, no problem finishes. A look-up by label misses
+    a problem for its first `unlisted_s` seconds. `running` is None while held problems still wait
+    in the queue. Otherwise a request to cancel comes too late, and they end with that status.
     """
 
     daemon_threads = True
@@ -44,7 +46,8 @@ class Leap(ThreadingHTTPServer):
         self.offline, self.holding = set(), False
         self.faults = defaultdict(deque)
         self.requests, self.problems, self.uploads = [], {}, {}
-        self.charged = 0.0
+        self.charged, self.running = 0.0, None
+        self.regions = {"na-west-1": self}
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     @property
@@ -88,6 +91,7 @@ class Leap(ThreadingHTTPServer):
             "label": problem.get("label"),
         }
         stored = {"record": record, "request": problem, "listed": time.time() + self.unlisted_s}
+        seconds = 0.0
         try:
             if problem["solver"]["name"] in self.offline:
                 stored["error"] = "Solver is offline"
@@ -95,23 +99,34 @@ class Leap(ThreadingHTTPServer):
                 stored["answer"], seconds = answer_ising(
                     self.solvers[problem["solver"]["name"]], problem
                 )
-                self.charged += seconds
             else:
                 upload = self.uploads[problem["data"]["data"]][1]
                 stored["answer"], seconds = answer_hybrid(
                     self.solvers[problem["solver"]["name"]], problem, upload
                 )
-                self.charged += seconds
         except Refused as refusal:
             return {"error_code": 400, "error_msg": str(refusal)}
-        self.problems[record["id"]] = stored
+        self.problems[record["id"]] = stored | {"seconds": seconds}
+        self.charged += seconds
         return record
+
+    def cancel(self, problem_id):
+        stored = self.problems[problem_id]
+        if not self.holding or "solved_on" in stored:
+            return {"error_code": 409, "error_msg": "Problem has been finished."}
+        stored |= {"solved_on": _now(), "cancelled": self.running != "COMPLETED"}
+        if self.running:
+            return {"error_code": 202, "error_msg": "Attempting to cancel problem in progress."}
+        self.charged -= stored["seconds"]
+        return self.status(problem_id)
 
     def status(self, problem_id, with_answer=False):
         stored = self.problems[problem_id]
-        if self.holding:
+        if self.holding and "solved_on" not in stored:
             return stored["record"]
         ended = stored["record"] | {"solved_on": stored.setdefault("solved_on", _now())}
+        if stored.get("cancelled"):
+            return ended | {"status": "CANCELLED"}
         if "error" in stored:
             return ended | {"status": "FAILED", "error_message": stored["error"]}
         return (
@@ -129,7 +144,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers.get("Content-Encoding") == "deflate":
             body = zlib.decompress(body)
         self.server.requests.append((self.command, address.path))
-        if self.headers.get("X-Auth-Token") != TOKEN:
+        if self.headers.get("X-Auth-Token") != TOKEN and address.path != "/regions/":
             reply = 401
         else:
             path = [part for part in address.path.split("/") if part]
@@ -140,11 +155,18 @@ class _Handler(BaseHTTPRequestHandler):
             with suppress(ConnectionError):  # the client may have been killed
                 self.send(reply)
 
-    do_GET = do_POST = do_PUT = handle_any
+    do_GET = do_POST = do_PUT = do_DELETE = handle_any
 
     def route(self, path, query, body):
         leap = self.server
         match self.command, path:
+            case "GET", ["regions"]:
+                return leap.fault("regions") or [
+                    {"code": code, "name": code, "endpoint": server.url}
+                    for code, server in leap.regions.items()
+                ]
+            case "DELETE", ["problems"]:
+                return leap.fault("cancel") or [leap.cancel(each) for each in json.loads(body)]
             case "GET", ["solvers", "remote"]:
                 return [leap.describe(name, query) for name in leap.solvers]
             case "GET", ["solvers", "remote", name] if name in leap.solvers:

@@ -5,7 +5,6 @@ Nothing here uses annealbench, so that it can judge it.
 
 import base64
 import io
-from collections import Counter
 
 import dimod
 import dwave.graphs
@@ -15,11 +14,16 @@ from dwave.cloud.api.models import SolverConfiguration
 from dwave.cloud.solver import StructuredSolver
 from dwave.cloud.testing import mocks
 from dwave.samplers import SimulatedAnnealingSampler
-from dwave.system.coupling_groups import coupling_groups
+from leap_rules import check_problem, require, schedule_of
 
-
-class Refused(Exception):
-    pass
+PARAMETERS = """anneal_offsets anneal_schedule annealing_time answer_mode auto_scale fast_anneal
+flux_biases flux_drift_compensation h_gain_schedule initial_state max_answers num_reads
+programming_thermalization readout_thermalization reduce_intersample_correlation
+reinitialize_state""".split()
+FIELD_PER_FLUX = -1e4
+"""D-Wave's flux biases have the opposite sign to h."""
+FROZEN_ABOVE = 0.7
+"""A reverse anneal that never goes below this s returns its initial state."""
 
 
 def annealer(name, family, size, **changes):
@@ -28,7 +32,6 @@ def annealer(name, family, size, **changes):
     num_qubits = max(graph) + 1
     graph.remove_nodes_from(sorted(graph)[::11])
     graph.remove_edges_from(sorted(graph.edges)[::17])
-    parameters = ["num_reads", "annealing_time", "anneal_schedule", "auto_scale", "answer_mode"]
     sums = {
         "pegasus": {"per_qubit_coupling_range": [-18, 15]},
         "zephyr": {"per_group_coupling_range": [-13, 10]},
@@ -40,13 +43,19 @@ def annealer(name, family, size, **changes):
         "num_qubits": num_qubits,
         "qubits": sorted(graph),
         "couplers": sorted(map(sorted, graph.edges)),
-        "parameters": dict.fromkeys(parameters, ""),
+        "parameters": dict.fromkeys(PARAMETERS, ""),
         "h_range": [-4, 4],
         "j_range": [-1, 1],
         "extended_j_range": [-2, 1],
         "num_reads_range": [1, 10_000],
         "annealing_time_range": [0.5, 2000],
+        "fast_anneal_time_range": [0.005, 2000],
         "max_anneal_schedule_points": 12,
+        "max_h_gain_schedule_points": 20,
+        "h_gain_schedule_range": [-3, 3],
+        "anneal_offset_ranges": [[-0.6, 0.5] if q in graph else [0, 0] for q in range(num_qubits)],
+        "programming_thermalization_range": [0, 10_000],
+        "readout_thermalization_range": [0, 10_000],
         "problem_run_duration_range": [0, 1e6],
         "problem_timing_data": mocks.qpu_problem_timing_data(),
     }
@@ -82,49 +91,33 @@ def decode_ising(properties, data):
     return h, dict(zip(couplers, couplings, strict=True))
 
 
-def _require(what, values, span):
-    if not all(span[0] <= value <= span[1] for value in values):
-        raise Refused(f"{what} must be within {span}")
-
-
-def _check_ranges(properties, h, j):
-    _require("h", h.values(), properties["h_range"])
-    _require("J", j.values(), properties["extended_j_range"])
-    if span := properties.get("per_qubit_coupling_range"):
-        totals = Counter()
-        for pair, coupling in j.items():
-            totals.update(dict.fromkeys(pair, coupling))
-        _require("Total coupling per qubit", totals.values(), span)
-    if span := properties.get("per_group_coupling_range"):
-        graph = dwave.graphs.zephyr_graph(*properties["topology"]["shape"]).subgraph(h)
-        totals = [sum(j.get(tuple(sorted(e)), 0) for e in g) for g in coupling_groups(graph)]
-        _require("Total coupling per group", totals, span)
+def _draw(parameters, h, j, reads):
+    if min(s for _, s in schedule_of(parameters)) > FROZEN_ABOVE:
+        state = {qubit: parameters["initial_state"][qubit] for qubit in h}
+        return dimod.SampleSet.from_samples_bqm([state] * reads, dimod.BQM.from_ising(h, j))
+    if flux := parameters.get("flux_biases"):
+        h = {qubit: field + FIELD_PER_FLUX * flux[qubit] for qubit, field in h.items()}
+    return SimulatedAnnealingSampler().sample_ising(h, j, num_reads=reads, num_sweeps=300, seed=0)
 
 
 def answer_ising(description, problem):
     """The answer and its charge in seconds."""
     properties, parameters = description["properties"], problem["params"]
     h, j = decode_ising(properties, problem["data"])
-    reads = parameters.get("num_reads", 1)
-    if {"anneal_schedule", "annealing_time"} <= parameters.keys():
-        raise Refused("anneal_schedule and annealing_time exclude each other")
-    schedule = parameters.get(
-        "anneal_schedule", [[0, 0], [parameters.get("annealing_time", 20), 1]]
+    check_problem(properties, parameters, h, j)
+    reads, anneal = parameters.get("num_reads", 1), schedule_of(parameters)[-1][0]
+    settings = {"reinitialize_state": True} | parameters
+    access, programming = (
+        ocean_solver(description).estimate_qpu_access_time(len(h), **settings | {"num_reads": n})
+        for n in (reads, 0)
     )
-    anneal = schedule[-1][0]
-    _require("num_reads", [reads], properties["num_reads_range"])
-    _require("annealing_time", [anneal], properties["annealing_time_range"])
-    _require("Schedule points", [len(schedule)], [2, properties["max_anneal_schedule_points"]])
-    if not parameters.get("auto_scale", True):
-        _check_ranges(properties, h, j)
-    estimate = ocean_solver(description).estimate_qpu_access_time
-    access, programming = estimate(len(h), reads, anneal), estimate(len(h), 0, anneal)
-    _require("Problem run duration", [access], properties["problem_run_duration_range"])
+    require("Problem run duration", [access], properties["problem_run_duration_range"])
 
-    sampler = SimulatedAnnealingSampler()
-    distinct = min(reads, 20)
-    samples = sampler.sample_ising(h, j, num_reads=distinct, num_sweeps=300, seed=0)
-    counts = np.bincount(np.arange(reads) % distinct)
+    usual_mode = "raw" if "initial_state" in parameters else "histogram"
+    raw = parameters.get("answer_mode", usual_mode) == "raw"
+    samples = _draw(parameters, h, j, min(reads, 20))
+    drawn = np.arange(reads) % len(samples)
+    record = samples.record[drawn] if raw else samples.record
     delay = properties["problem_timing_data"]["qpu_delay_time_per_sample"]
 
     def packed(values, dtype):
@@ -134,9 +127,9 @@ def answer_ising(description, problem):
         "format": "qp",
         "num_variables": properties["num_qubits"],
         "active_variables": packed(list(samples.variables), "<i4"),
-        "energies": packed(samples.record.energy, "<f8"),
-        "num_occurrences": packed(counts, "<i4"),
-        "solutions": packed(np.packbits(samples.record.sample > 0, axis=1), "u1"),
+        "energies": packed(record.energy, "<f8"),
+        **({} if raw else {"num_occurrences": packed(np.bincount(drawn), "<i4")}),
+        "solutions": packed(np.packbits(record.sample > 0, axis=1), "u1"),
         "timing": {
             "qpu_access_time": float(access),
             "qpu_programming_time": float(programming),
@@ -169,11 +162,11 @@ def answer_hybrid(description, problem, upload):
         description["properties"],
     )
     span = [3 if kind == "bqm" else 5, 3600 * limits["maximum_time_limit_hrs"]]
-    _require("time_limit", [seconds], span)
+    require("time_limit", [seconds], span)
     counts = _counts(kind, upload)
     for name, most in limits.items():
         if name.startswith("maximum_number_of_"):
-            _require(name, [counts[name.replace("maximum_number_of", "num")]], [0, most])
+            require(name, [counts[name.replace("maximum_number_of", "num")]], [0, most])
     if kind == "cqm":
         every = dimod.ExactCQMSolver().sample_cqm(dimod.CQM.from_file(upload))
         feasible = every.filter(lambda sample: sample.is_feasible)

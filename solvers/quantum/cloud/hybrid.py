@@ -77,10 +77,11 @@ class Hybrid(Paid):
                 uploaded = solver.upload_problem(file).result()
             return getattr(solver, self.method)(uploaded, label=label, time_limit=seconds)
 
-        def charge(future: Future) -> float:
-            return _timing(future).get("charge_time", seconds * 1e6) / 1e6
+        return [Order(digest(solver.name, prepared.content, seconds), seconds, send)]
 
-        return [Order(digest(solver.name, prepared.content, seconds), seconds, send, charge)]
+    def charge(self, future: Future) -> float | None:
+        timing = _timing(future)
+        return timing["charge_time"] / 1e6 if "charge_time" in timing else None
 
     def solve(self, model: Upload, job: Job) -> Result:
         (future,), facts = self.buy(self.orders(model, job), job)

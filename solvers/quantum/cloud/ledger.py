@@ -84,6 +84,12 @@ class Ledger:
         self._read_on()
         return [entry for key in self._keys_of_call[call] if (entry := self._open_entry(key))]
 
+    def last_open_entry(self, caller: str) -> Entry | None:
+        """Of the call, or the cell, with this key. Only its last problem can still be waiting."""
+        self._read_on()
+        own = [entry for entry in self._by_label.values() if entry.key.startswith(f"{caller}-")]
+        return own[-1] if own and not own[-1].closed else None
+
     def problem_ids(self) -> set[str | None]:
         self._read_on()
         return {entry.problem_id for entry in self._by_label.values()}

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import dimod
@@ -28,6 +30,8 @@ QUEUE_S = 600.0
 """How long past the time limit a solve waits for the service."""
 MARGIN = 1.05
 """A charge can exceed its estimate a little."""
+CANCEL_S = 5.0
+"""How long after Ctrl-C to wait for a problem that is already running."""
 
 _ledger = cache(Ledger)
 
@@ -41,11 +45,10 @@ class Order:
     seconds: float
     send: Callable[[str], Future]
     """Takes the problem's label."""
-    charge: Callable[[Future], float]
 
 
 class Paid(Solver):
-    libraries = ("dwave-system", "dwave-cloud-client")
+    libraries: ClassVar[tuple[str, ...]] = ("dwave-system", "dwave-cloud-client")
     grace_s = QUEUE_S + 120
 
     kind: ClassVar[Kind]
@@ -54,6 +57,8 @@ class Paid(Solver):
 
     system: str | None = None
     """A name from `dwave solvers --list`. By default Ocean chooses."""
+    region: str | None = None
+    """A Leap region, such as eu-central-1. By default that of Ocean's configuration."""
 
     def unavailable(self) -> str | None:
         return NO_TOKEN if surely_absent() or not ocean_settings().get("token") else None
@@ -61,13 +66,33 @@ class Paid(Solver):
     def sampler(self) -> Any:
         from .service import connect
 
-        return connect(self.ocean_class, self.system)
+        return connect(self.ocean_class, self.system, self.region)
 
     def device_name(self) -> str:
         return self.sampler().solver.name
 
     @abstractmethod
     def orders(self, prepared: Any, job: Job) -> list[Order]: ...
+
+    @abstractmethod
+    def charge(self, future: Future) -> float | None:
+        """The seconds that an answered problem cost, if its answer says."""
+
+    def cancel(self, folder: Path, caller: str) -> None:
+        """Withdraw the problem that this call or cell was waiting for, and settle its entry."""
+        from .service import Submitter, scrubbed
+
+        log = logging.getLogger(__name__)
+        try:
+            if not (entry := (ledger := Ledger(folder)).last_open_entry(caller)):
+                return
+            log.warning("Asking Leap to cancel problem %s.", entry.label)
+            with scrubbed():
+                submitter = Submitter(self.sampler().client, ledger, time.monotonic() + CANCEL_S)
+                outcome = submitter.cancel(entry, self.charge)
+        except (OSError, InputError) as error:
+            outcome = f"That failed, so its estimate stays on the bill: {error}"
+        log.warning(outcome)
 
     def cost(self, problem: Problem, job: Job) -> dict[str, float]:
         return {self.kind: self._unpaid(self.orders(self.prepare(problem), job), _account(job))}
@@ -101,8 +126,12 @@ class Paid(Solver):
                     entry, future, earlier = self._place(key, order, submitter, account)
                     resumed += earlier
                     futures.append(submitter.collect(entry, future))
-                    charges[entry.problem_id] = order.charge(futures[-1])
+                    charge = self.charge(futures[-1])
+                    charges[entry.problem_id] = order.seconds if charge is None else charge
                     ledger.amend(entry, seconds=charges[entry.problem_id])
+            except KeyboardInterrupt:
+                self.cancel(account.folder, account.key)
+                raise
             except Exception as error:
                 with suppress(DamagedLedger):
                     if (unanswered := ledger.open_entry(key)) and unanswered.problem_id:

@@ -8,9 +8,10 @@ from typing import Any
 
 import dwave.system
 from dwave.cloud import exceptions as ocean
-from dwave.cloud.api import Problems
+from dwave.cloud.api import Problems, Regions
 from dwave.cloud.api.exceptions import ResourceAuthenticationError
 from dwave.cloud.computation import Future
+from dwave.cloud.config import validate_config_v1
 
 from ....common.errors import InputError, Unsupported
 from .ledger import Entry, Ledger
@@ -46,16 +47,16 @@ def scrubbed() -> Iterator[None]:
         raise ServiceError(without_token(f"{cause}{error}")) from None
 
 
-def connect(sampler: str, system: str | None) -> Any:
+def connect(sampler: str, system: str | None, region: str | None) -> Any:
     """The class of this name in `dwave.system`, connected once per process."""
-    key = sampler, system, repr(ocean_settings())
+    key = sampler, system, region, repr(ocean_settings())
     if key not in _connected:
-        _connected[key] = _connect(sampler, system)
+        _connected[key] = _connect(sampler, system, region)
     return _connected[key]
 
 
-def _connect(sampler: str, system: str | None) -> Any:
-    options = {  # these outrank dwave.conf and the environment
+def _connect(sampler: str, system: str | None, region: str | None) -> Any:
+    options: dict[str, Any] = {  # these outrank dwave.conf and the environment
         # On a reused connection, one that the server had closed would look like a lost submission.
         "connection_close": True,
         # urllib3 counts proxy and TLS failures as "other", and would repeat even a POST after one.
@@ -64,13 +65,25 @@ def _connect(sampler: str, system: str | None) -> Any:
         "poll_pause": POLL_PAUSE_S,
     }
     with scrubbed():
+        if region:
+            options["endpoint"] = _endpoint(region)
         try:
             return getattr(dwave.system, sampler)(**options, **{"solver": system} if system else {})
         except ocean.SolverNotFoundError:
             wanted = f"named {system!r}" if system else f"for {sampler}"
+            wanted += f" in {region}" if region else ""
             raise InputError(
                 f"Leap offers this account no online solver {wanted}; see `dwave solvers --list`"
             ) from None
+
+
+def _endpoint(region: str) -> str:
+    """Left to itself, Ocean would use the default region whenever this look-up fails."""
+    with Regions.from_config(validate_config_v1(ocean_settings())) as regions:
+        endpoints = {each.code: each.endpoint for each in regions.list_regions()}
+    if region not in endpoints:
+        raise InputError(f"Leap has no region {region!r}. It has {', '.join(sorted(endpoints))}")
+    return endpoints[region]
 
 
 def look_up(client: Any, label: str) -> Any:
@@ -147,6 +160,27 @@ class Submitter:
                 future = None
                 time.sleep(PAUSES_S[0])
             self._check_deadline(f"Leap has not answered problem {entry.problem_id}")
+
+    def cancel(self, entry: Entry, charge: Callable[[Future], float | None]) -> str:
+        """Says what became of the problem. It leaves the bill only if it surely never ran."""
+        if not (sent := entry if entry.problem_id else self.find(entry, entry.reserved_at)):
+            return "Leap does not list it. Its estimate stays on the bill."
+        with Problems.from_config(self.client.config) as problems:
+            (reply,) = problems.cancel_problems([sent.problem_id])
+        if getattr(reply, "status", None) == "CANCELLED":
+            self._release(sent)
+            return "It was cancelled before it ran, and costs nothing."
+        future = self.client.retrieve_answer(sent.problem_id)
+        if not future.wait(max(self.deadline - time.monotonic(), 1.0)):
+            return "It is already running. Its estimate stays on the bill."
+        if isinstance(error := _error_of(future), ocean.CanceledFutureError):
+            self.ledger.amend(sent, closed=True)
+            return "It was cancelled while it ran. Its estimate stays on the bill."
+        if error:
+            raise error
+        if (seconds := charge(future)) is not None:
+            self.ledger.amend(sent, seconds=seconds)
+        return "It had already been solved, and is charged for."
 
     def _look_up(self, entry: Entry) -> Entry | None:
         problem = look_up(self.client, entry.label)

@@ -151,6 +151,7 @@ def test_each_programming_is_charged_and_access_time_keeps_to_the_limit():
         ({"annealing_time": 0.1}, "0.5 to 2000"),
         ({"anneal_schedule": [[0, 0], [5, 0.5]]}, "s = 1"),
         ({"anneal_schedule": [[0, 0], [5, 0.2], [5.1, 1]]}, "faster"),
+        ({"anneal_schedule": [[0, 1], [0.1, 0.4], [5, 1]], "initial_state": "sa"}, "faster"),
         ({"anneal_schedule": [[t, t / 12] for t in range(13)]}, "12 points"),
         ({"anneal_schedule": [[0, 0], [5, 1]], "annealing_time": 7}, "not both"),
         ({"gauges": 9, "num_reads": 8}, "more gauges"),

@@ -44,6 +44,18 @@ def test_recorded_requests_get_replies_of_the_recorded_shape(leap, recording):
         (4.1, 1, {"auto_scale": False}, "h must"),
         (0, 1.1, {"auto_scale": False}, "J must"),
         (0, -2, {"auto_scale": False}, "per qubit"),
+        (0, 1, {"annealing_time": 0.01}, "annealing_time"),
+        (1, 1, {"fast_anneal": True, "annealing_time": 0.01}, "h must be zero"),
+        (0, 1, {"fast_anneal": True, "anneal_schedule": [[0, 0], [1, 0.5], [2, 1]]}, "two points"),
+        (0, 1, {"anneal_schedule": [[0, 1], [5, 0.4], [9, 1]]}, "go together"),
+        (0, 1, {"anneal_schedule": [[0, 1], [5, 0.4], [9, 1]], "initial_state": {}}, "state of"),
+        (0, 1, {"anneal_schedule": [[0, 0], [5, 0.4], [6, 0.3], [9, 1]]}, "slope"),
+        (0, 1, {"h_gain_schedule": [[0, 1], [19, 1]]}, "end with"),
+        (2, 1, {"h_gain_schedule": [[0, 3], [20, 1]], "auto_scale": False}, "times its gain"),
+        (0, 1, {"flux_biases": [0] * 138}, "auto_scale"),
+        (0, 1, {"anneal_offsets": [0] * 10}, "every qubit"),
+        (0, 1, {"anneal_offsets": [0.1] * 138}, "offset of qubit"),
+        (0, 1, {"readout_thermalization": 10_001}, "readout_thermalization"),
     ],
 )
 def test_limits_are_enforced(leap, h, j, parameters, complaint):
