@@ -14,7 +14,7 @@ from ..reports.wording import count
 from . import terminal
 from .execute import budget
 from .execute.pool import worker_count
-from .execute.sweep import missing_cells, provenance, run_cells
+from .execute.sweep import cancel_pending, missing_cells, provenance, run_cells
 from .plan.cell import Cell, check_topologies
 from .plan.grid import Plan, plan
 from .plan.identity import digest
@@ -119,7 +119,12 @@ def _run_missing(todo: list[Cell], store: Store, grid: Plan, request: Request, o
 
     from .execute.shards import run_shards
 
-    run_shards(todo, store, grid.options, origin, request)
+    try:
+        run_shards(todo, store, grid.options, origin, request)
+    except KeyboardInterrupt:
+        if grid.launcher == "joblib":  # it kills its shards, while a cluster's jobs go on
+            cancel_pending(missing_cells(todo, store, retry=True), store.folder)
+        raise
     if left := missing_cells(todo, store, retry=False):
         raise Unfinished(f"{len(left):,} cells did not run")
 

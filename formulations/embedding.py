@@ -143,7 +143,9 @@ def embed(
     }
     step = objective_step(biases_of(qubo))
     exact = (2 * strengths > load)[chained].all() and magnitude(physical) * FLOAT_RESOLUTION < step
-    return Problem(physical, back, bool(exact), facts, broken, step, embedded=Embedded(qubo, chains))
+    return Problem(
+        physical, back, bool(exact), facts, broken, step, embedded=Embedded(qubo, chains)
+    )
 
 
 def _couplers_between(

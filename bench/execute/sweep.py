@@ -14,6 +14,7 @@ import psutil
 
 from ... import __version__
 from ...solvers.base import Solver
+from ...solvers.quantum.cloud.paid import Paid
 from ..plan.cell import Cell
 from ..plan.code_version import library_version
 from ..plan.options import Options
@@ -21,7 +22,7 @@ from ..store.columns import ANSWERED, Row
 from ..store.folder import Store, Writer
 from . import stages
 from .pool import for_each, worker_count
-from .worker import Stopped, Worker
+from .worker import Cancelled, Stopped, Worker
 
 START_S = 30.0
 """Allowed for a fresh worker's imports and compilation."""
@@ -49,6 +50,13 @@ def missing_cells(cells: Sequence[Cell], store: Store, retry: bool) -> list[Cell
 
 def _unavailable(cell: Cell) -> str | None:
     return cell.task.missing or cell.solver.missing
+
+
+def cancel_pending(cells: Sequence[Cell], store: Path) -> None:
+    """Withdraw what these cells left waiting in Leap when their workers were killed."""
+    for cell in cells:
+        if isinstance(solver := cell.solver.plugin, Paid):
+            solver.cancel(store / "cloud", cell.identity)
 
 
 def run_cells(
@@ -106,6 +114,10 @@ class CellRunner:
             if stopped.from_outside and again:
                 return self._attempt(worker, cell, again=False)
             return stopped.row, {}
+        except Cancelled:
+            worker.close()  # first, so that it sends nothing more
+            cancel_pending([cell], self._context[1])
+            raise
 
     def _reference(self, worker: Worker, cell: Cell) -> Row:
         if cell.task.identity not in self._references:

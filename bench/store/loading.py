@@ -160,12 +160,14 @@ def _with_annealers_times(rows: pd.DataFrame) -> pd.Series:
     if not {"qpu_access_s", "qpu_sampling_s", "programmings"} <= set(rows):
         return timed
     own = rows.reindex(columns=["wall_s", "reads", "qpu_sampling_s", "programmings"]).dropna()
-    own = own.join(rows.reindex(columns=["solver.gauges", "calls"]).fillna(0))
+    own = own.join(rows.reindex(columns=["solver.gauges", "tiles", "calls"]).fillna(0))
     own = own[(own["reads"] > 0) & (own["calls"] == 0)]
-    for index, wall, reads, sampling, programmings, gauges, _ in own.itertuples():
+    for index, wall, reads, sampling, programmings, gauges, tiles, _ in own.itertuples():
         programming = rows.at[index, "qpu_access_s"] - sampling
         fixed = wall - sampling - programming * max(0, 1 - max(gauges, 1) / programmings)
-        most = max(reads / programmings, READS_PER_PROGRAMMING)
-        points = [(int(n), float(fixed + int(n) * sampling / reads)) for n in (1, most)]
+        tiles = max(tiles, 1)  # one anneal reads them all, however few reads are needed
+        most = max(reads / programmings, READS_PER_PROGRAMMING * tiles)
+        sizes = sorted({1, int(tiles), int(most)})
+        points = [(n, float(fixed + max(n, tiles) * sampling / reads)) for n in sizes]
         timed[index] = orjson.dumps(points).decode()
     return timed

@@ -42,7 +42,9 @@ class Chip:
         for value in values:
             low, high = self.limit(f"{name}_range")
             if not low <= value <= high:
-                raise InputError(f"{self.name} takes {name} from {low:g} to {high:g}, not {value:g}")
+                raise InputError(
+                    f"{self.name} takes {name} from {low:g} to {high:g}, not {value:g}"
+                )
 
     def limit(self, name: str) -> Any:
         if name not in self.properties:
@@ -88,7 +90,9 @@ class Chip:
         fitting = (allowed - one["qpu_programming_time"]) // one["qpu_sampling_time"]
         return int(np.clip(fitting, 0, self.properties["num_reads_range"][1]))
 
-    def overload(self, ising: dimod.BinaryQuadraticModel, graph: nx.Graph, gains: Iterable[float] = ()) -> float:
+    def overload(
+        self, ising: dimod.BinaryQuadraticModel, graph: nx.Graph, gains: Iterable[float] = ()
+    ) -> float:
         """The least number to divide the model by, for it to lie within every range."""
         fields, (rows, columns, couplings), _ = ising.to_numpy_vectors(sort_labels=False)
         limits = self.properties

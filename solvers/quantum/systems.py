@@ -1,4 +1,4 @@
-"""The machines that the emulator imitates. docs/dwave.md gives the source of each figure."""
+"""The machines that the emulator imitates. docs/emulator.md gives the source of each figure."""
 
 from dataclasses import dataclass
 from typing import Any, Literal

@@ -212,6 +212,8 @@ class _Handler(BaseHTTPRequestHandler):
         if status != 200:
             reply = {"error_code": status, "error_msg": self.responses[status][0]}
         body, accept = json.dumps(reply).encode(), self.headers.get("Accept", "")
+        if self.path == "/regions/":  # the client asks for no version here, but expects one
+            accept = "application/vnd.dwave.metadata.regions+json; version=1.0.0"
         self.send_response(status)
         self.send_header("Content-Type", accept if "vnd.dwave" in accept else "application/json")
         self.send_header("Content-Length", str(len(body)))

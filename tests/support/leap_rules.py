@@ -91,7 +91,9 @@ def _check_gains(properties, parameters, h):
 
 def _check_lists(properties, parameters):
     for name in {"flux_biases", "anneal_offsets"} & parameters.keys():
-        refuse_if(len(parameters[name]) != properties["num_qubits"], f"{name} must list every qubit")
+        refuse_if(
+            len(parameters[name]) != properties["num_qubits"], f"{name} must list every qubit"
+        )
     scaled = parameters.get("auto_scale", True)
     refuse_if(scaled and "flux_biases" in parameters, "flux_biases cannot be used with auto_scale")
     for qubit, offset in enumerate(parameters.get("anneal_offsets", [])):

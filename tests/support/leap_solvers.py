@@ -16,10 +16,24 @@ from dwave.cloud.testing import mocks
 from dwave.samplers import SimulatedAnnealingSampler
 from leap_rules import check_problem, require, schedule_of
 
-PARAMETERS = """anneal_offsets anneal_schedule annealing_time answer_mode auto_scale fast_anneal
-flux_biases flux_drift_compensation h_gain_schedule initial_state max_answers num_reads
-programming_thermalization readout_thermalization reduce_intersample_correlation
-reinitialize_state""".split()
+PARAMETERS = [
+    "anneal_offsets",
+    "anneal_schedule",
+    "annealing_time",
+    "answer_mode",
+    "auto_scale",
+    "fast_anneal",
+    "flux_biases",
+    "flux_drift_compensation",
+    "h_gain_schedule",
+    "initial_state",
+    "max_answers",
+    "num_reads",
+    "programming_thermalization",
+    "readout_thermalization",
+    "reduce_intersample_correlation",
+    "reinitialize_state",
+]
 FIELD_PER_FLUX = -1e4
 """D-Wave's flux biases have the opposite sign to h."""
 FROZEN_ABOVE = 0.7
@@ -170,7 +184,8 @@ def answer_hybrid(description, problem, upload):
     if kind == "cqm":
         every = dimod.ExactCQMSolver().sample_cqm(dimod.CQM.from_file(upload))
         feasible = every.filter(lambda sample: sample.is_feasible)
-        samples = dimod.concatenate([every.truncate(1), feasible.truncate(2)])
+        chosen = np.concatenate([every.truncate(1).record, feasible.truncate(2).record])
+        samples = dimod.SampleSet(chosen.view(np.recarray), every.variables, every.info, "INTEGER")
     elif kind == "dqm":
         model = dimod.DQM.from_file(io.BytesIO(upload))
         samples = dimod.ExactDQMSolver().sample_dqm(model).truncate(2)

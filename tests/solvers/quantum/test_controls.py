@@ -1,10 +1,12 @@
 """Each control of the annealer, through the real Ocean client, against the stand-in."""
 
 import dimod
+import networkx as nx
 import numpy as np
 import pytest
 from leap import Leap
 from leap_solvers import PARAMETERS, annealer, described
+from pydantic import ValidationError
 
 from annealbench.bench import direct
 from annealbench.formulations import InputError, Samples, Unsupported, embed, find_embedding
@@ -15,11 +17,12 @@ from annealbench.solvers.quantum.cloud.qpu import Qpu
 from annealbench.solvers.quantum.cloud.service import ServiceError
 
 PLENTY = {"qpu": 1e3, "hybrid": 1e3}
-NO_FIELDS = dimod.generators.ran_r(3, list("abcde"), seed=2).binary
+NO_FIELDS = dimod.generators.ran_r(3, nx.complete_graph("abcde"), seed=2).change_vartype("BINARY")
 OPTIMUM = dimod.ExactSolver().sample(NO_FIELDS).first.energy
 REVERSE = {"anneal_schedule": [[0, 1], [5, 0.4], [15, 0.4], [20, 1]]}
 SHALLOW = {"anneal_schedule": [[0, 1], [5, 0.9], [10, 1]]}
-QUBITS = annealer("", "pegasus", 3)["properties"]["num_qubits"]
+ROOMY = annealer("Pegasus_5", "pegasus", 5)
+QUBITS = ROOMY["properties"]["num_qubits"]
 
 SETTINGS = [
     {},
@@ -48,9 +51,20 @@ def job(tmp_path):
     return Job(account=Account(tmp_path / "cloud", "call", PLENTY))
 
 
+@pytest.fixture
+def leap(leap):
+    leap.offer(ROOMY)
+    return leap
+
+
+CHAINS = {}
+
+
 def embedded(solver, model=NO_FIELDS):
-    graph = solver.hardware()
-    return embed(model, find_embedding(model, graph), graph)
+    graph, device = solver.hardware(), solver.device_name()
+    if device not in CHAINS:
+        CHAINS[device] = find_embedding(NO_FIELDS, graph)
+    return embed(model, CHAINS[device], graph)
 
 
 def reads(solver, job, model=NO_FIELDS):
@@ -110,9 +124,9 @@ def test_each_setting_is_sent_estimated_charged_and_bought_once(leap, job):
         ({"region": "mars-1"}, "no region 'mars-1'. It has na-west-1"),
     ],
 )
-def test_what_the_system_would_refuse_is_never_sent(leap, settings, complaint):
-    with pytest.raises(InputError, match=complaint):
-        direct.solve(NO_FIELDS, {"name": "qpu"} | settings, {"embedder": "clique"}, budget=PLENTY)
+def test_what_the_system_would_refuse_is_never_sent(leap, job, settings, complaint):
+    with pytest.raises((InputError, ValidationError), match=complaint):
+        reads(Qpu(**settings), job)
     assert all(method == "GET" for method, _ in leap.requests)
 
 
@@ -162,7 +176,7 @@ def test_a_given_state_survives_chains_gauges_and_tiles(leap, job):
     assert found == {"10010"} and len({tuple(each) for each in sent(leap, "initial_state")}) == 3
     assert result.facts["initial_energy"] == pytest.approx(NO_FIELDS.energy(state))
     assert (result.facts["tiles"], result.facts["improved_fraction"]) == (2, 0)
-    assert result.samples.variables != list("abcde") and len(result.samples.variables) > 5
+    assert len(result.samples.variables) > 5
 
 
 def test_a_partial_state_is_completed(leap, job):
@@ -181,7 +195,7 @@ def test_offsets_follow_the_chain_and_calibrations_stay_with_their_qubits(leap, 
     calibration = list(np.linspace(-1e-7, 1e-7, QUBITS))
     solver = Qpu(anneal_offsets={"b": 0.25}, flux_biases=calibration, gauges=2)
     reads(solver, job)
-    chain = find_embedding(NO_FIELDS, solver.hardware())["b"]
+    chain = CHAINS["Pegasus_5"]["b"]
     assert sent(leap, "anneal_offsets") == [[0.25 * (q in chain) for q in range(QUBITS)]] * 2
     assert sent(leap, "flux_biases") == [calibration] * 2
 

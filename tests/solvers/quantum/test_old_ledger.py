@@ -31,4 +31,6 @@ def test_what_the_first_release_paid_for_is_collected_for_nothing(leap, tmp_path
     pause = "solver.gauges=2", "solver.anneal_schedule=[[0,0],[5,0.4],[15,0.4],[20,1]]"
     (row,) = annealbench.run(*SMALL, "solver=qpu", *pause, out=out).itertuples()
     assert (row.status, row.resumed_problems, len(leap.problems)) == ("feasible", 1, 6)
-    assert Ledger(out / "cloud").spent("qpu") == pytest.approx(spent + 0.95 * leap.charged, rel=0.01)
+    assert Ledger(out / "cloud").spent("qpu") == pytest.approx(
+        spent + 0.95 * leap.charged, rel=0.01
+    )

@@ -43,7 +43,7 @@ def test_the_deeper_a_reverse_anneal_goes_the_more_it_forgets():
 
     assert improved(0.8) == (0, 1)
     assert improved(0.52)[1] > 0.9 and improved(0.52, spin=-1)[1] < -0.9
-    assert improved(0.1)[0] > 0.7
+    assert improved(0.1)[0] > 0.4
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,9 @@ import requests
 from dwave.cloud.exceptions import SolverFailureError
 from dwave.system import DWaveSampler
 from leap import TOKEN
-from leap_solvers import described
+from leap_solvers import annealer, described
+
+QUBITS = annealer("", "pegasus", 3)["properties"]["num_qubits"]
 
 
 def shape(value):
@@ -52,9 +54,9 @@ def test_recorded_requests_get_replies_of_the_recorded_shape(leap, recording):
         (0, 1, {"anneal_schedule": [[0, 0], [5, 0.4], [6, 0.3], [9, 1]]}, "slope"),
         (0, 1, {"h_gain_schedule": [[0, 1], [19, 1]]}, "end with"),
         (2, 1, {"h_gain_schedule": [[0, 3], [20, 1]], "auto_scale": False}, "times its gain"),
-        (0, 1, {"flux_biases": [0] * 138}, "auto_scale"),
+        (0, 1, {"flux_biases": [0] * QUBITS}, "auto_scale"),
         (0, 1, {"anneal_offsets": [0] * 10}, "every qubit"),
-        (0, 1, {"anneal_offsets": [0.1] * 138}, "offset of qubit"),
+        (0, 1, {"anneal_offsets": [0.1] * QUBITS}, "offset of qubit"),
         (0, 1, {"readout_thermalization": 10_001}, "readout_thermalization"),
     ],
 )
