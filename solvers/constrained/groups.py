@@ -44,7 +44,7 @@ def shared_rows(model: Model) -> sparse.coo_array | None:
 def disjoint_groups(model: Model) -> tuple[Groups, np.ndarray]:
     """Groups that share no variable, and which rows they stand for."""
     of, chosen, count = np.full(model.size, -1), np.zeros(model.rows, bool), 0
-    rows = np.flatnonzero(one_hot_rows(model))
+    rows = np.flatnonzero(one_hot_rows(model) & (np.diff(model.starts) > 1))
     for row in rows[np.argsort(np.diff(model.starts)[rows], kind="stable")].tolist():
         members = model.terms.i[model.starts[row] : model.starts[row + 1]]
         if of[members].max() < 0:

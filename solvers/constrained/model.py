@@ -168,6 +168,19 @@ class Model:
             weight=self.weight[kept],
         )
 
+    def with_conflicts(self, first: np.ndarray, second: np.ndarray) -> Self:
+        """With a further row x + y ≤ 1 for each of these pairs."""
+        count = len(first)
+        row, i = self.rows + np.arange(2 * count) // 2, np.column_stack([second, first]).ravel()
+        return replace(
+            self,
+            terms=joined(self.terms, Terms(row, i, np.full(2 * count, ONE), np.ones(2 * count))),
+            least=np.append(self.least, np.full(count, -np.inf)),
+            most=np.append(self.most, np.ones(count)),
+            kind=np.append(self.kind, np.full(count, HARD)),
+            weight=np.append(self.weight, np.zeros(count)),
+        )
+
     def with_variables(self, kept: np.ndarray) -> Self:
         """The others must be in no row."""
         if kept.all():

@@ -28,7 +28,7 @@ def presolve(model: Model, spin: np.ndarray) -> tuple[Model, Restore]:
     upper = np.where(model.whole, np.floor(model.upper), model.upper)
     model = replace(model, lower=lower, upper=upper)
     apply(_in_bits, spin)
-    model = _without_repeated_rows(model)
+    model = _without_zero_products(_without_repeated_rows(model))
     for _ in range(_ROUNDS):
         if (tighter := _tightened(model)) is model:
             break
@@ -143,6 +143,15 @@ def _without_repeated_rows(model: Model) -> Model:
     np.minimum.at(most, keeper, most.copy())
     merged = replace(model, terms=Terms(row, i, j, value), least=least, most=most)
     return merged.with_rows(keeper == np.arange(model.rows))
+
+
+def _without_zero_products(model: Model) -> Model:
+    """A row that only forbids products of bits becomes one conflict for each product."""
+    row, i, j, value = model.terms
+    bit = np.append(model.binary, False)
+    forbids = model.in_all_terms(bit[i] & bit[j] & (value >= 1))
+    forbids &= (model.kind == HARD) & (model.most == 0) & (model.least <= 0)
+    return model.with_rows(~forbids).with_conflicts(i[forbids[row]], j[forbids[row]])
 
 
 def _tightened(model: Model) -> Model:

@@ -199,10 +199,16 @@ def colouring(s):
     regions = [s.bits(3) for _ in range(5)]
     for region in regions:
         s.require(ones(region), "==", 1)
+    form = s.number(0, 2)
     for first, second in combinations(regions, 2):
-        if s.number(0, 2):
-            for pair in zip(first, second, strict=True):
+        pairs = list(zip(first, second, strict=True)) if s.number(0, 2) else []
+        if form == 0:
+            for pair in pairs:
                 s.require(ones(pair), "<=", 1)
+        elif form == 1 and pairs:
+            s.require([(*pair, s.number(1, 2)) for pair in pairs], "==", 0)
+        else:
+            s.objective += [(*pair, s.number(1, 3)) for pair in pairs]
 
 
 STRUCTURES = [

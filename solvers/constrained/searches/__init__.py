@@ -3,7 +3,7 @@
 from ..groups import permutation_grid
 from ..model import Model
 from .base import Search
-from .colouring import Colouring
+from .colouring import colouring_searches
 from .conflicts import Conflicts
 from .focused import Focused
 from .permutation import Kicks, Permutation
@@ -14,20 +14,25 @@ from .walk import Walk
 
 
 def searches_for(model: Model) -> list[Search]:
-    """One that is made for the model's structure if there is one, and else the general ones."""
+    """Those that are made for the model's structure if there are any, and else the general ones."""
+    return [search for search in _special(model) or _general(model) if search]
+
+
+def _special(model: Model) -> list[Search | None]:
     if not model.size:
         return [Search(model)]
-    grid = permutation_grid(model)
-    if grid is not None:
+    if (grid := permutation_grid(model)) is not None:
         if tour := Tour.of(model, grid):
             return [tour]
         if permutation := Permutation.of(model, grid):
             return [permutation, Kicks(permutation)]
     if conflicts := Conflicts.of(model):
-        return [search for search in (conflicts, Plateau.of(conflicts)) if search]
-    if colouring := Colouring.of(model):
-        return [search for search in (colouring, Focused.of(model)) if search]
+        return [conflicts, Plateau.of(conflicts)]
+    return colouring_searches(model)
+
+
+def _general(model: Model) -> list[Search | None]:
     replicas = Replicas.of(model)
     if replicas and replicas.suffices:
         return [replicas]
-    return [search for search in (Focused.of(model), Walk(model), replicas) if search]
+    return [Focused.of(model), Walk(model), replicas]

@@ -1,30 +1,38 @@
-"""One-hot groups with conflicts between them and no objective, as in a colouring or a timetable.
+"""One-hot groups with clashes between them, as in a colouring or a timetable.
 
-The number of conflicts serves as the objective, so a move has a price that is known at once.
+Clashes may be stated as rows or as the whole objective. Each form suits another search, so both
+are made: as an objective, a move's price is known at once, and as rows, each has its own weight.
 """
 
 from dataclasses import replace
-from typing import Self
 
 from scipy import sparse
 
 from ..groups import at_most_one_rows, disjoint_groups, shared_rows
 from ..model import Model
+from .base import Search
+from .focused import Focused
 from .walk import Walk
 
 
-class Colouring(Walk):
-    name = "colouring"
-
-    @classmethod
-    def of(cls, model: Model) -> Self | None:
-        if model.linear.any() or model.quadratic.nnz or not at_most_one_rows(model).all():
-            return None
-        groups, is_group = disjoint_groups(model)
-        if (groups.of < 0).any() or (model.least[~is_group] > 0).any():
-            return None
-        if (shared := shared_rows(model.with_rows(~is_group))) is None:
-            return None
-        return cls(
-            replace(model.with_rows(is_group), quadratic=sparse.csr_array(shared + shared.T))
-        )
+def colouring_searches(model: Model) -> list[Search | None]:
+    """None at all, unless the model is of this kind."""
+    if model.linear.any() or (model.quadratic.data < 0).any() or not at_most_one_rows(model).all():
+        return []
+    groups, is_group = disjoint_groups(model)
+    if (groups.of < 0).any() or (model.least[~is_group] > 0).any():
+        return []
+    if model.quadratic.nnz:
+        if not is_group.all():
+            return []
+        clashes = sparse.triu(model.quadratic, 1, "coo")
+        as_rows = replace(model, quadratic=sparse.csr_array(model.quadratic.shape))
+        is_sparse = clashes.nnz <= 100 * model.size
+        return [
+            Walk(model),
+            Focused.of(as_rows.with_conflicts(*clashes.coords)) if is_sparse else None,
+        ]
+    if (shared := shared_rows(model.with_rows(~is_group))) is None:
+        return []
+    as_objective = replace(model.with_rows(is_group), quadratic=sparse.csr_array(shared + shared.T))
+    return [Focused.of(model), Walk(as_objective)]

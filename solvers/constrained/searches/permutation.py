@@ -31,7 +31,7 @@ class Permutation(Anneal):
 
     @classmethod
     def of(cls, model: Model, grid: np.ndarray) -> Self | None:
-        return cls(model, grid) if grid.shape[1] <= _LARGEST else None
+        return cls(model, grid) if 2 <= grid.shape[1] <= _LARGEST else None
 
     def __init__(self, model: Model, grid: np.ndarray) -> None:
         """Lines that cost nothing are added until the grid is square."""

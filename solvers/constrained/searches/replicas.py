@@ -1,5 +1,6 @@
 """64 states side by side, which all try the same move and recompute the defined variables."""
 
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
@@ -35,7 +36,8 @@ class Replicas(Anneal):
         if large and np.isfinite(rest.most - rest.least).sum() < model.size / 2:
             return None
         definitions = find_definitions(rest, groups.of >= 0)
-        if len(definitions) == model.size or (large and len(definitions) < model.size / 2):
+        defined = sum(1 + (definition.sign >= 0) for definition in definitions)
+        if defined == model.size or (large and defined < model.size / 2):
             return None
         return cls(rest, groups, definitions)
 
@@ -44,13 +46,14 @@ class Replicas(Anneal):
         self._dtype = np.float32 if _fits_single_precision(model) else np.float64
         self._graph = graph = _graph(model, groups, definitions)
         self.moves_per_sweep = len(graph.free)
-        self._settled = np.zeros(model.rows, bool)
-        self._settled[model.terms.row[[t for d in definitions if d.settles for t in d.terms]]] = (
-            True
-        )
-        defining = np.zeros(model.rows, bool)
-        defining[model.terms.row[[t for d in definitions if d.sign >= 0 for t in d.terms]]] = True
-        self._pairs = bool(((model.kind == HARD) & ~self._settled & ~defining).any())
+
+        def rows_of(chosen: Iterable[Definition]) -> np.ndarray:
+            terms = [term for definition in chosen for term in definition.terms]
+            return np.isin(np.arange(model.rows), model.terms.row[terms])
+
+        self._settled = rows_of(d for d in definitions if d.settles)
+        magnitudes = rows_of(d for d in definitions if d.sign >= 0)
+        self._pairs = bool(((model.kind == HARD) & ~self._settled & ~magnitudes).any())
         self.suffices = not self._pairs and not len(groups.members) and len(graph.free) <= 200
         """Whether single moves reach every state, in a model small enough for 64 long anneals."""
 

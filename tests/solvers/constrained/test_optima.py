@@ -49,7 +49,7 @@ def test_it_reaches_the_optimum(structure, near_miss):
         ("plateau", "conflicts"),
         ("permutation", "permutation"),
         ("kicks", "permutation"),
-        ("colouring", "colouring"),
+        ("walk", "colouring"),
     ],
 )
 def test_each_search_reaches_the_optimum_alone(name, structure, monkeypatch):
