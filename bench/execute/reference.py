@@ -24,7 +24,8 @@ _HOPE = 4
 
 def find_reference(cell: Cell, models: ModelCache, options: Options) -> Row:
     """What the task knows, or else a proof by its own method or a general one, or else a bound."""
-    task, found = models.task, {}
+    task = models.task
+    found: Row = {}
     if known := task.reference():
         found = {"given_reference": float(known.value), "given_reference_kind": known.kind}
         if known.kind != "best_known":

@@ -43,17 +43,19 @@ class Exact(Solver):
                 raise Unsupported(f"the method {self.method} needs the formulation qubo or equbo")
             with suppress(TimeoutError, Unsupported):
                 model.exact(0)  # loads its data and compiles
-            return model, 1.0
+            return model, 1.0, True
         from .qubo import warm_up
 
+        model = _in_float64(model)
         biases = biases_of(model)
         if not np.isfinite(biases).all():
             raise InputError("the model has a bias that is NaN or infinite")
         warm_up(model, self.method, self._branching)
-        return model, problem.step or objective_step(biases)
+        step = problem.step or objective_step(biases)
+        return model, step, np.abs(biases).sum() * FLOAT_RESOLUTION < step
 
     def solve(self, prepared: Any, job: Job) -> Result:
-        model, step = prepared
+        model, step, sums_are_fine_enough = prepared
         try:
             if isinstance(model, OwnMethods):
                 return Result(answers=model.exact(job.time_limit), proven=True)
@@ -62,9 +64,17 @@ class Exact(Solver):
             result = minimise(model, step, self.method, self._branching, job)
         except TimeoutError:
             return Result(timed_out=True)
-        if np.abs(biases_of(model)).sum() * FLOAT_RESOLUTION < step:
+        if sums_are_fine_enough:
             return result
         return replace(result, proven=False, bound=None, bound_trace=[])
+
+
+def _in_float64(bqm: dimod.BinaryQuadraticModel) -> dimod.BinaryQuadraticModel:
+    """The methods rely on that, and on a model that is no view of another."""
+    linear, quadratic, offset = bqm.to_numpy_vectors(sort_labels=False)
+    return dimod.BQM.from_numpy_vectors(
+        linear, quadratic, offset, bqm.vartype, variable_order=bqm.variables, dtype=float
+    )
 
 
 def within_reach(bqm: dimod.BinaryQuadraticModel, seconds: float) -> bool:

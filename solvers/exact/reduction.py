@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import coo_array, csgraph
 
 _DENSEST = 200_000
-"""With more couplings than this, looking at each in Python costs more than it tends to save."""
+"""With more couplings than this, a search for spins to remove costs more than it tends to save."""
 
 Couplings = dict[int, float]
 
@@ -23,12 +23,13 @@ class Reduction:
         self._size = len(bqm)
         self._removed: list[tuple[int, Couplings]] = []
         """Each takes the value that is best under these couplings."""
-        ising = dimod.BQM(bqm, dtype=float).change_vartype("SPIN")
+        ising = bqm.change_vartype("SPIN", inplace=False)
         ising.relabel_variables_as_integers()
-        self._fix_by_roof_duality(ising)
-        if ising.num_interactions <= _DENSEST and _has_easy_spin(ising):
-            ising = self._without_easy_spins(ising)
-        self.offset = float(ising.offset)
+        if ising.num_interactions <= _DENSEST:
+            self._fix_by_roof_duality(ising)
+            if _has_easy_spin(ising):
+                ising = self._without_easy_spins(ising)
+        self.offset, ising.offset = float(ising.offset), 0.0
         self.parts = sorted(_components(ising), key=len)
 
     def restore(self, states: list[np.ndarray]) -> np.ndarray:
@@ -125,6 +126,9 @@ def _components(ising: dimod.BinaryQuadraticModel) -> Iterator[dimod.BinaryQuadr
     rows, columns, biases = rows[biases != 0], columns[biases != 0], biases[biases != 0]
     links = coo_array((np.ones(len(rows)), (rows, columns)), shape=(len(labels),) * 2)
     count, part_of = csgraph.connected_components(links, directed=False)
+    if count == 1:
+        yield ising
+        return
 
     def groups(parts: np.ndarray) -> list[np.ndarray]:
         ends = np.bincount(parts, minlength=count).cumsum()

@@ -21,7 +21,6 @@ class Resolution(NamedTuple):
     def of(cls, bqm: dimod.BinaryQuadraticModel, step: float) -> "Resolution":
         """`step` is the least difference between energies that a proof must see."""
         linear, (rows, columns, biases), _ = bqm.to_numpy_vectors(sort_labels=False)
-        linear, biases = linear.astype(float), biases.astype(float)
         sizes = np.abs(np.concatenate([linear, biases]))
         rounding = float((8 * len(linear) + len(biases)) * 2.0**-52 * sizes.sum())
         tolerance = max(8 * rounding, 1e-3 * step)

@@ -136,7 +136,7 @@ class Search:
 
 def _matrix_of(bqm: dimod.BinaryQuadraticModel) -> tuple[np.ndarray, float]:
     """C and the constant that sᵀCs lacks of the energy. Fields couple to an extra, last spin."""
-    ising = dimod.BQM(bqm, dtype=float).change_vartype("SPIN")
+    ising = bqm.change_vartype("SPIN", inplace=False)
     fields, (rows, columns, biases), offset = ising.to_numpy_vectors(sort_labels=False)
     matrix = np.zeros((len(fields) + 1,) * 2)
     matrix[rows, columns], matrix[-1, :-1] = biases, fields

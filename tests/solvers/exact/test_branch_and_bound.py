@@ -198,3 +198,11 @@ def test_a_known_energy_is_not_taken_on_trust(method, error):
     result = solver.solve(solver.prepare(Problem(bqm)), Job())
     assert result.bound <= lowest and result.proven == (error >= 0)
     assert not result.proven or result.samples.first.energy == lowest
+
+
+@pytest.mark.parametrize("dtype", [np.float32, object])
+def test_other_number_types_and_views_are_taken_and_left_unchanged(dtype):
+    bqm = dimod.BQM(random_model(33, largest=9), dtype=dtype).binary
+    before = dimod.BQM(bqm, dtype=float)
+    check(before, solve(bqm, "auto"))
+    assert bqm == before
