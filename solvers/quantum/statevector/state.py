@@ -107,7 +107,7 @@ class StateVector:
         """Draws blocks and then places in them, so that no array is as large as the state."""
         random, weights = np.random.default_rng(seed), self._weights()[:, 0]
         shares, drawn = random.multinomial(reads, weights / weights.sum()), []
-        for block in np.flatnonzero(shares):
+        for block in np.flatnonzero(shares).tolist():
             within = self._block_weights(block)
             places = random.choice(len(within), shares[block], p=within / within.sum())
             drawn.append(block * self._size + places)
