@@ -87,7 +87,8 @@ def _collected(terms: Terms, size: int) -> Terms:
     """Sorted, with like terms added up."""
     row, i, j, value = terms.where(terms.value != 0)
     i, j = np.maximum(i, j), np.minimum(i, j)
-    order = np.lexsort((i * (size + 1) + j, row))
+    factors = i if (j == ONE).all() else np.unique(i * (size + 1) + j, return_inverse=True)[1]
+    order = np.argsort(row * max(size, len(row)) + factors, kind="stable")
     terms = Terms(row, i, j, value).where(order)
     first = np.ones(len(order), bool)
     first[1:] = np.any([np.diff(column) != 0 for column in terms[:3]], axis=0)

@@ -1,5 +1,7 @@
 """The model as the user stated it. Every answer is judged here, and not by a search."""
 
+from collections.abc import Hashable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import dimod
@@ -22,6 +24,34 @@ class Read(NamedTuple):
         return self.violation, self.energy
 
 
+def _rows_of(
+    cqm: dimod.ConstrainedQuadraticModel, index: dict[Hashable, int]
+) -> tuple[Terms, np.ndarray]:
+    """The terms, and the rows' limits, offsets, kinds and weights."""
+    linear: list[Any] = []
+    quadratic: list[Any] = []
+    rows: list[float] = []
+    any_soft = cqm.num_soft_constraints()
+    for constraint in cqm.constraints.values():
+        lhs, cost = constraint.lhs, (HARD, 0.0)
+        linear += chain.from_iterable(lhs.iter_linear())
+        if not lhs.is_linear():
+            quadratic += chain.from_iterable(lhs.iter_quadratic())
+        if any_soft and lhs.is_soft():
+            cost = LINEAR if lhs.penalty() == "linear" else SQUARED, lhs.weight()
+        rows += len(linear) // 2, len(quadratic) // 3, *limits(constraint), lhs.offset, *cost
+    table = np.array(rows, float).reshape(-1, 7).T
+
+    def terms(flat: list[Any], ends: np.ndarray, width: int) -> Terms:
+        row = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0).astype(int))
+        i, *j = (np.fromiter(map(index.get, flat[k::width]), int) for k in range(width - 1))
+        values = np.array(flat[width - 1 :: width], float)
+        return Terms(row, i, j[0] if j else np.full_like(i, ONE), values).where(values != 0)
+
+    both = joined(terms(linear, table[0], 2), terms(quadratic, table[1], 3))
+    return both.where(np.argsort(both.row, kind="stable")), table[2:]
+
+
 class Statement:
     def __init__(self, cqm: dimod.ConstrainedQuadraticModel) -> None:
         if not isinstance(cqm, dimod.ConstrainedQuadraticModel):
@@ -37,21 +67,7 @@ class Statement:
         products = ((index[u], index[v], bias) for u, v, bias in cqm.objective.iter_quadratic())
         pairs = np.fromiter(products, "i4,i4,f8", cqm.objective.num_interactions)
 
-        entries: list[Any] = []
-        rows: list[Any] = []
-        any_soft = cqm.num_soft_constraints()
-        for row, constraint in enumerate(cqm.constraints.values()):
-            lhs = constraint.lhs
-            entries += [(row, index[v], ONE, bias) for v, bias in lhs.iter_linear() if bias]
-            if not lhs.is_linear():
-                entries += [(row, index[u], index[v], b) for u, v, b in lhs.iter_quadratic() if b]
-            cost = HARD, 0.0
-            if any_soft and lhs.is_soft():
-                cost = LINEAR if lhs.penalty() == "linear" else SQUARED, lhs.weight()
-            rows.append((*limits(constraint), lhs.offset, *cost))
-        table = np.array(entries, "i8,i8,i8,f8")
-        terms = Terms(*(table[name].copy() for name in ("f0", "f1", "f2", "f3")))
-        least, most, offsets, kind, weight = np.reshape(rows, (-1, 5)).T
+        terms, (least, most, offsets, kind, weight) = _rows_of(cqm, index)
 
         numbers = linear, pairs["f2"], terms.value, offsets, self.offset
         if not all(np.isfinite(part).all() for part in numbers) or not (least <= most).all():
