@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ...reports.rendering.document import Document, Notes, Section, write_document
-from ...reports.rendering.figures import GREY, Chart, canvas, label, log_ticks, tag
+from ...reports.rendering.figures import GREY, Chart, canvas, label, log_ticks
 from ...reports.rendering.palette import Palette, palette
 from ...reports.rendering.tables import Table, amount, estimate, fraction, solver, words
 from ...reports.wording import count, duration, number
@@ -93,10 +93,8 @@ def _draw(data: pd.DataFrame, colour: str) -> Figure:
     span = times.min() / 1.6, times.max() * 1.6
     axes.plot(span, span, color=GREY, linewidth=0.8)
     faces = np.where(data["solved_a"] & data["solved_b"], colour, "none")
-    points = axes.scatter(
-        times[:, 0], times[:, 1], s=18, facecolors=faces, edgecolors=colour, alpha=0.8
-    )
-    tag([points], data["setting"].iloc[0])
+    axes.scatter(times[:, 0], times[:, 1], s=18, facecolors=faces, edgecolors=colour, alpha=0.8)
+
     axes.set(xscale="log", yscale="log", xlim=span, ylim=span)
     axes.set(xlabel="Time to solution in A", ylabel="Time to solution in B")
     for axis in (axes.xaxis, axes.yaxis):

@@ -5,22 +5,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from ..wording import duration, number
-from .figures import GREY, INK, canvas, label, log_ticks, tag
-from .palette import DASHES, Palette
+from ..wording import count, duration, number
+from .figures import GREY, INK, RULE, canvas, hover, label, log_ticks, tag
+from .palette import Palette, line_styles
+from .tables import interval
 
 MAX_LANES, MAX_CURVES = 16, 10
 """As many settings as a figure can hold and stay legible."""
 LANE = 0.38
 """Inches for one setting's name and marks."""
-LEGEND_LINE = 0.17
+LEGEND_LINE = 0.18
+ARROW = Path([(-0.7, -1), (0, 0), (0.7, -1)])
 
 
 def bin_counts(rows: pd.DataFrame, column: str, edges: np.ndarray) -> pd.DataFrame:
@@ -41,7 +44,8 @@ def histograms(bins: pd.DataFrame, palette: Palette, title: str, seconds: bool =
     """A histogram for each setting, each scaled to its tallest bar. A modelled one is hollow."""
     figure, axes, lanes = _lanes(bins, title)
     for base, name, own in lanes:
-        colour, drawn = palette[own["solver"].iloc[0]].colour, own[own["cells"] > 0]
+        solver, drawn = own["solver"].iloc[0], own[own["cells"] > 0]
+        colour, show = palette[solver].colour, duration if seconds else number
         outlines = [
             [(left, base), (right, base), (right, top), (left, top)]
             for left, right, top in zip(
@@ -54,7 +58,14 @@ def histograms(bins: pd.DataFrame, palette: Palette, title: str, seconds: bool =
         hollow = own["timing"].iloc[0] == "modelled"
         face, edge = ("white", colour) if hollow else (colour, "white")
         bars = PolyCollection(outlines, facecolors=face, edgecolors=edge, linewidths=0.4 + hollow)
-        tag([axes.add_collection(bars, autolim=False)], name)
+        tag([axes.add_collection(bars, autolim=False)], solver)
+        texts = (
+            f"{name}\n{count(cells, 'solve')} {_span(left, right, show)}"
+            for left, right, cells in zip(
+                drawn["left"], drawn["right"], drawn["cells"], strict=True
+            )
+        )
+        hover(axes, (drawn["left"] + drawn["right"]) / 2, [base + 0.1] * len(drawn), texts, solver)
     axes.set(xscale="log" if seconds else "linear", xlim=(bins["left"].min(), bins["right"].max()))
     if seconds:
         log_ticks(axes.xaxis, duration)
@@ -69,17 +80,20 @@ def strips(
     """Each setting's values as dots, with their mean as a bar, against the named `marks`."""
     figure, axes, lanes = _lanes(points, title, below=LEGEND_LINE * len(marks))
     for base, name, own in lanes:
-        colour, values = palette[own["solver"].iloc[0]].colour, own[column].dropna()
+        solver, values = own["solver"].iloc[0], own[column].dropna()
+        colour, average = palette[solver].colour, number(values.mean())
         heights = base + 0.15 + 0.25 * (np.arange(len(values)) * 0.618 % 1)
         dots = axes.plot(values, heights, "o", color=colour, ms=4, mew=0, alpha=0.55)
         mean = axes.plot([values.mean()] * 2, [base + 0.05, base + 0.5], color=INK, lw=1.4)
-        tag([*dots, *mean], name)
+        tag([*dots, *mean], solver)
+        texts = (f"{name}\n{title}: {number(value)}\nmean: {average}" for value in values)
+        hover(axes, values, heights, texts, solver)
     for (name, value), dashes in zip(marks.items(), ["--", ":", "-."], strict=False):
         bases = np.array([base for base, _, _ in lanes])
         axes.vlines([value] * len(bases), bases, bases + 0.55, GREY, label=name, ls=dashes, lw=1)
     _plain_ticks(axes.xaxis)
     if marks:
-        figure.legend(loc="lower left", fontsize=8)
+        figure.legend(loc="lower left")
     return figure
 
 
@@ -90,24 +104,39 @@ def curves(
     palette: Palette,
     titles: tuple[str, str],
     series: str = "setting",
+    shows: Sequence[Callable[[float], str]] | None = (number, number),
     **line: Any,
 ) -> tuple[Figure, Axes]:
-    """A line for each series, coloured by solver and dashed by formulation, over a legend."""
-    names = list(data[series].unique())
-    columns = 2 if max(map(len, names)) <= 30 else 1
+    """A line for each series, in its solver's colour, over a legend.
+
+    `shows` writes a point's x and y when the reader points at it.
+    """
+    groups = list(data.sort_values(x, kind="stable").groupby(series, sort=False))
+    order = list(data[series].unique())
+    groups.sort(key=lambda group: order.index(group[0]))
+    names = [label(name, 54) for name in order]
+    # Two columns fit if the longest names of the two halves do.
+    half = -(-len(names) // 2)
+    columns = 2 if max(map(len, names[:half])) + max(map(len, names[half:]), default=0) <= 52 else 1
     figure, axes = canvas(2.6, below=0.1 + LEGEND_LINE * -(-len(names) // columns))
-    options = {"estimator": None, "legend": False, "ms": 4.5, "mew": 0.4, "lw": 1.4} | line
-    sns.lineplot(data[[x, y, series]].reset_index(), x=x, y=y, hue=series, ax=axes, **options)
-    handles = list(axes.lines)
-    for handle, first in zip(handles, data.drop_duplicates(series).itertuples(), strict=True):
-        look = palette[first.solver]
-        handle.set(color=look.colour, marker=look.marker, ls=DASHES.get(first.formulation, "-"))
-    labels = [label(name, 60) for name in names]
+    firsts = data.drop_duplicates(series)
+    styles = line_styles(palette, zip(firsts["solver"], firsts["formulation"], strict=True))
+    for (name, own), style, solver in zip(groups, styles, firsts["solver"], strict=True):
+        axes.plot(own[x].to_numpy(), own[y].to_numpy(), ms=4.5, mew=0.4, lw=1.4, **style, **line)
+        if shows:
+            texts = (
+                f"{name}\n{titles[0]}: {shows[0](a)}\n{titles[1]}: {shows[1](b)}"
+                for a, b in zip(own[x], own[y], strict=True)
+            )
+            hover(axes, own[x], own[y], texts, solver)
+    lines = list(axes.lines)
     legend = figure.legend(
-        handles, labels, loc="lower left", ncols=columns, fontsize=7.5, handlelength=3.2
+        lines, names, loc="lower left", ncols=columns, handlelength=3, columnspacing=1
     )
-    for name, *artists in zip(names, handles, legend.get_lines(), legend.get_texts(), strict=True):
-        tag(artists, name)
+    for solver, *artists in zip(
+        firsts["solver"], lines, legend.get_lines(), legend.get_texts(), strict=True
+    ):
+        tag(artists, solver)
     axes.set(xlabel=label(titles[0]), ylabel=label(titles[1], 42))
     return figure, axes
 
@@ -122,10 +151,12 @@ def steps(
 ) -> Figure:
     """Step curves over a log axis. Each runs on to the right, with a mark at its last step."""
     start, end = data[x].min(), 2 * data[x].max()
-    ends = data.drop_duplicates("setting", keep="last").assign(**{x: end})
     figure, axes = curves(
-        pd.concat([data, ends]), x, y, palette, titles, drawstyle="steps-post", markevery=[-2]
+        data, x, y, palette, titles, shows=shows, drawstyle="steps-post", markevery=[-2]
     )
+    for line in axes.lines:
+        xs, ys = map(np.asarray, line.get_data())
+        line.set_data(np.append(xs, end), np.append(ys, ys[-1]))
     axes.set(xscale="log", xlim=(start / (end / start) ** 0.03, end))
     top = data[y].max() or 1
     axes.set_ylim(-0.04 * top, 1.04 * top)
@@ -144,32 +175,103 @@ def times_against(
 ) -> Figure:
     """Times with their intervals, from `y` and any `_low`, `_high` and `_censored` columns.
 
-    A lower bound is a hollow triangle. A point whose `effort` is `edge` has a ring.
+    A lower bound says only that the time is longer, so it goes in a band above every known time.
+    `key` explains the marks.
     """
-    low, high, censored = f"{y}_low", f"{y}_high", f"{y}_censored"
-    defaults = {low: np.nan, high: np.nan, censored: False, "effort": ""}
-    points = points[points[y] > 0].assign(**{k: v for k, v in defaults.items() if k not in points})
-    figure, axes = curves(points, x, y, palette, titles, series)
-    for line, (name, own) in zip(list(axes.lines), points.groupby(series, sort=False), strict=True):
-        colour, bound = palette[own["solver"].iloc[0]].colour, own[censored]
-        known = own[~bound].sort_values(x)
-        line.set_data(known[x], known[y])
-        ends = known[low].fillna(known[y]), known[high].fillna(known[y])
-        marks: list[Any] = [axes.vlines(known[x], *ends, color=colour, lw=0.9, alpha=0.5)]
-        ringed = known[known["effort"] == "edge"]
-        for marked, marker, size in ((own[bound], "^", 6), (ringed, "o", 9)):
-            if len(marked):
-                marks += axes.plot(marked[x], marked[y], marker, ms=size, color=colour, mfc="none")
-        tag(marks, str(name))
-    extent = points[[y, low, high]]
-    axes.set(yscale="log", ylim=(extent.min(axis=None) / 2, extent.max(axis=None) * 2))
+    points = _completed(points, y)
+    bounds = points[f"{y}_censored"]
+    known = points.assign(**{y: points[y].mask(bounds)})
+    figure, axes = curves(known, x, y, palette, titles, series, shows=None)
+    extent = points.loc[~bounds | bounds.all(), [y, f"{y}_low", f"{y}_high"]]
+    bottom, top = extent.min(axis=None) / 2, extent.max(axis=None) * 2
+    # Unsolved points of the same size stand above each other.
+    level = points[bounds].groupby(x).cumcount().reindex(points.index)
+    step, levels = (top / bottom) ** 0.045, level.max() + 2 if bounds.any() else 0
+    points = points.assign(height=points[y].mask(bounds, top * step ** (level + 1)))
+    for name, own in points.groupby(series, sort=False):
+        solver = own["solver"].iloc[0]
+        tag(_time_marks(axes, own, x, y, top, palette[solver].colour), solver)
+        texts = (
+            f"{name}\n{titles[0]}: {number(row[x])}\n{titles[1]}: {_time_text(row, y)}"
+            for row in own.to_dict("records")
+        )
+        hover(axes, own[x], own["height"], texts, solver)
+    axes.set(yscale="log", ylim=(bottom, top))
     log_ticks(axes.yaxis, duration, most=8)
+    if levels:
+        ticks = [tick for tick in axes.get_yticks() if bottom <= tick <= top / step]
+        axes.set_yticks([] if bounds.all() else ticks)
+        axes.axhspan(top, top * step**levels, color=RULE, alpha=0.6, lw=0, zorder=0)
+        place = -0.02, top * step ** (levels / 2)
+        axes.text(*place, "unsolved", transform=axes.get_yaxis_transform(), ha="right", va="center")
+        axes.set_ylim(bottom, top * step**levels)
+    margin = [[points[x].min(), bottom], [points[x].max(), bottom]]
+    axes.update_datalim(margin, updatey=False)
     if points[x].max() >= 20 * points[x].min() > 0:
         axes.set_xscale("log")
         log_ticks(axes.xaxis)
     else:
         _plain_ticks(axes.xaxis, whole=bool((points[x] % 1 == 0).all()))
     return figure
+
+
+def key(points: pd.DataFrame, y: str = "tts_s") -> str:
+    """A caption for the marks that `times_against` draws for these points."""
+    points = _completed(points, y)
+    known = points[~points[f"{y}_censored"]]
+    ranged = known[f"{y}_low"].notna()
+    sentences = {
+        "Bars are 95% intervals.": ranged.any(),
+        "An arrow is an interval with no upper end.": (ranged & known[f"{y}_high"].isna()).any(),
+        "A triangle in the grey band is unsolved: only a lower bound on its time is known.": (
+            len(known) < len(points)
+        ),
+        "A ring marks a best effort at the edge of those tried: the true time may be lower.": (
+            (known["effort"] == "edge").any()
+        ),
+    }
+    return " ".join(sentence for sentence, needed in sentences.items() if needed)
+
+
+def _completed(points: pd.DataFrame, y: str) -> pd.DataFrame:
+    defaults = {f"{y}_low": np.nan, f"{y}_high": np.nan, f"{y}_censored": False, "effort": ""}
+    points = points.assign(**{k: v for k, v in defaults.items() if k not in points})
+    return points[(points[y] > 0) | points[f"{y}_censored"]].reset_index(drop=True)
+
+
+def _time_marks(
+    axes: Axes, points: pd.DataFrame, x: str, y: str, top: float, colour: str
+) -> list[Artist]:
+    xs, heights, low, high = (
+        points[k].to_numpy(float) for k in (x, "height", f"{y}_low", f"{y}_high")
+    )
+    bound = points[f"{y}_censored"].to_numpy(bool)
+    ranged, tip = ~bound & (low > 0), top / 1.15
+    endless, ringed = ranged & ~np.isfinite(high), ~bound & (points["effort"] == "edge").to_numpy()
+    ends = np.where(endless, tip, high)
+    marks: list[Artist] = []
+    if ranged.any():
+        marks.append(axes.vlines(xs[ranged], low[ranged], ends[ranged], colour, lw=0.9, alpha=0.5))
+    kinds = (bound, heights, "^", 6), (ringed, heights, "o", 9), (endless, ends, ARROW, 7)
+    for marked, ys, marker, size in kinds:
+        if marked.any():
+            style: dict[str, Any] = {"marker": marker, "ms": size, "color": colour, "mfc": "none"}
+            marks += axes.plot(xs[marked], ys[marked], ls="", **style)
+    return marks
+
+
+def _time_text(row: dict[Any, Any], y: str) -> str:
+    if row[f"{y}_censored"]:
+        return "unsolved" + f", at least {duration(row[y])}" * (row[y] > 0)
+    span = interval(row, y)
+    return duration(row[y]) + f" (95% interval: {span})" * bool(span)
+
+
+def _span(left: float, right: float, show: Callable[[float], str]) -> str:
+    """A bin that starts below zero holds zero alone, and one around a whole number holds that."""
+    if left < 0 or (right - left == 1 and left % 1 == 0.5):
+        return f"at {show(max(0, left + 0.5) if right - left == 1 else 0)}"
+    return f"from {show(round(left, 8))} to {show(right)}"
 
 
 def _lanes(
@@ -181,8 +283,8 @@ def _lanes(
     lanes = [(-index, str(name), own) for index, (name, own) in enumerate(groups)]
     across = axes.get_yaxis_transform()
     axes.hlines([base for base, _, _ in lanes], 0, 1, transform=across, color="#cbd2d9", lw=0.6)
-    for base, name, _ in lanes:
-        tag([axes.text(0, base + 0.63, label(name), transform=across, size=8)], name)
+    for base, name, own in lanes:
+        tag([axes.text(0, base + 0.63, label(name, 60), transform=across)], own["solver"].iloc[0])
     axes.set(ylim=(1 - len(lanes), 1), yticks=[], xlabel=label(title))
     axes.spines["left"].set_visible(False)
     return figure, axes, lanes

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -13,9 +13,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...common.files import PACKAGE_FOLDER
 from .figures import Chart, render
+from .headings import headings
+from .latex import latex
 from .palette import Palette
 from .spreadsheet import write_csv
-from .tables import Table
+from .tables import Record, Table
 
 PAGE, FIGURES, TABLES = "report.html", "report-figures", "report-tables"
 
@@ -24,6 +26,17 @@ PAGE, FIGURES, TABLES = "report.html", "report-figures", "report-tables"
 class Notes:
     items: Sequence[str]
     title: str = ""
+    about: str = ""
+    """The task or family that they concern, if there is one."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Starts a part of a section."""
+
+    title: str
+    text: str = ""
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,7 +47,7 @@ class Listing:
     facts: dict[str, str] = field(default_factory=dict)
 
 
-Block = Table | Chart | Notes | Listing
+Block = Table | Chart | Notes | Listing | Heading
 
 
 @dataclass(frozen=True)
@@ -44,6 +57,8 @@ class Section:
     title: str
     blocks: Sequence[Block]
     introduction: str = ""
+    anchor: str = ""
+    """What a cell's link calls it, if not by its title."""
 
 
 @dataclass(frozen=True)
@@ -58,13 +73,37 @@ class Document:
     """Reasons to doubt the rest, shown above it."""
     stamp: str = ""
     """Identifies the rows behind the page, so that its writer can tell whether it is current."""
+    solvers: Sequence[str] = ()
+    """Those that the reader can pick from."""
+    emulated: Collection[str] = ()
+    """Those of them that must be labelled so."""
+    tasks: Mapping[str, str] = field(default_factory=dict)
+    """The task of each family, which the reader can pick too."""
+
+    def task_of(self, name: str) -> str:
+        """From the name of a task or of a family."""
+        return self.tasks.get(name, name)
+
+    def subjects(self, table: Table, row: Record) -> dict[str, list[str]]:
+        """The solvers and the task that a row is about. It shows while all of them are picked."""
+        found = {
+            "solver": [
+                row[key] for key in ("solver", "other_solver") if row.get(key) in self.solvers
+            ],
+            "task": [self.task_of(row[key]) for key in ("task", "family") if key in row][:1],
+        }
+        return {kind: found[kind] for kind in table.picked_by if found[kind]}
 
 
 def write_document(document: Document, folder: Path) -> Path:
     """Write the page, which appears whole or not at all, and replace the last one's files."""
     files = _Files(folder)
     sections = [
-        (section, _slug(section.title), _runs([files.save(block) for block in section.blocks]))
+        (
+            section,
+            section.anchor or _slug(section.title),
+            _runs([files.save(block) for block in section.blocks]),
+        )
         for section in document.sections
         if section.blocks
     ]
@@ -106,12 +145,15 @@ class _Files:
     def save(self, block: Block) -> dict[str, Any]:
         """Write a block's files, and return what the template needs to show it."""
         view: dict[str, Any] = {"kind": type(block).__name__.lower(), "block": block}
+        titles: dict[str, str] = {}
         if isinstance(block, Table):
-            part, contents = TABLES, {"tex": block.latex().encode()}
+            part, contents = TABLES, {"tex": latex(block).encode()}
+            titles = {column.key: column.title for column in block.columns}
         elif isinstance(block, Chart):
             part = FIGURES
             try:
-                contents, view["image"] = render(block)
+                view["drawn"] = render(block)
+                contents = view["drawn"].files
             except Exception as error:
                 if block.inline:
                     raise
@@ -129,7 +171,9 @@ class _Files:
             (self._folder / links[suffix]).write_bytes(content)
         if block.data is not None:
             links["csv"] = f"{part}/{name}.csv"
-            write_csv(block.data, self._folder / links["csv"])
+            write_csv(
+                block.data.rename(columns=headings(block.data, titles)), self._folder / links["csv"]
+            )
         self._written.update(self._folder / link for link in links.values())
         return view | {"links": links}
 

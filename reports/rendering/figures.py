@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import matplotlib as mpl
+import numpy as np
 import pandas as pd
-import seaborn as sns
 from markupsafe import Markup
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -20,17 +21,25 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
 from ..wording import number, printable
+from .fonts import families
+from .palette import COLOURS
 
 WIDTH = 4.6
 """Inches: half a page, or a whole phone."""
 INK, GREY, RULE = "#1f2933", "#616e7c", "#e4e7eb"
-PIXELS_PER_INCH = 112
-"""As the page's own figures appear on a wide screen."""
-MAX_EMBEDDED_BYTES = 300_000
+MAX_EMBEDDED_BYTES = 400_000
+MAX_POINTS = 1500
+"""Of one figure, whose values the page can show."""
 
-STYLE: dict[Any, Any] = sns.axes_style("whitegrid") | {
-    "font.family": "DejaVu Sans",
-    "font.size": 8.5,
+STYLE: dict[Any, Any] = {
+    "font.size": 8.5,  # 9 pixels on a phone, so nothing may be smaller
+    "axes.titlesize": "medium",
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "xtick.bottom": False,
+    "ytick.left": False,
+    "lines.solid_capstyle": "round",
     "text.color": INK,
     "axes.labelcolor": GREY,
     "xtick.color": GREY,
@@ -64,12 +73,26 @@ class Chart:
     """What it shows, saved as CSV."""
     caption: str = ""
     inline: bool = True
-    """Part of the page, so that the filter reaches it. Otherwise a sealed image."""
+    """Part of the page, so that the reader's picks reach it. Otherwise a sealed image."""
+    about: str = ""
+    """The task or family that it concerns, if there is one."""
+
+
+class Rendered(NamedTuple):
+    files: dict[str, bytes]
+    """By suffix."""
+    image: Markup
+    inches: float
+    points: list[tuple[float, float, str, str]]
+    """Each with its shares of the width and height from the top left, its text and its solver."""
+
+
+_hovers = WeakKeyDictionary[Figure, list[tuple[int, np.ndarray, list[str], str]]]()
 
 
 @contextmanager
 def theme() -> Iterator[None]:
-    with mpl.rc_context(STYLE), warnings.catch_warnings():
+    with mpl.rc_context(STYLE | {"font.family": families()}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 
@@ -89,10 +112,18 @@ def label(text: str, room: int = 66) -> str:
     return text if len(text) <= room else f"{text[: room // 3]}…{text[room // 3 - room + 1 :]}"
 
 
-def tag(artists: Iterable[Artist], series: str) -> None:
-    """Lets the page's filter fade these artists when it does not match `series`."""
+def tag(artists: Iterable[Artist], solver: str) -> None:
+    """Lets the page fade these artists when the reader picks other solvers."""
     for artist in artists:
-        artist.set_gid(f"series-{series.encode().hex()}")
+        artist.set_gid(f"solver-{solver.encode().hex()}")
+
+
+def hover(axes: Axes, x: Any, y: Any, texts: Iterable[str], solver: str = "") -> None:
+    """Lets the page show each text when the reader points at its place in the data."""
+    figure = axes.figure
+    assert isinstance(figure, Figure)
+    places = np.column_stack([x, y]).astype(float)
+    _hovers.setdefault(figure, []).append((figure.axes.index(axes), places, list(texts), solver))
 
 
 def log_ticks(axis: Axis, show: Callable[[float], str] = number, most: int = 6) -> None:
@@ -104,8 +135,7 @@ def log_ticks(axis: Axis, show: Callable[[float], str] = number, most: int = 6) 
     axis.set_minor_locator(NullLocator())
 
 
-def render(chart: Chart) -> tuple[dict[str, bytes], Markup]:
-    """The chart's files by suffix, and its markup."""
+def render(chart: Chart) -> Rendered:
     with theme():
         figure = chart.draw()
         if not chart.inline:
@@ -114,19 +144,30 @@ def render(chart: Chart) -> tuple[dict[str, bytes], Markup]:
         figure.set_layout_engine(None)  # it is laid out now
         files["pdf"] = _saved(figure, "pdf", metadata={"CreationDate": None})
         if chart.inline:
-            return files, _inline(files["svg"].decode())
-        small = len(files["svg"]) <= MAX_EMBEDDED_BYTES
-        kind, image = ("svg+xml", files["svg"]) if small else ("png", _saved(figure, "png"))
-    source = f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
-    inches = figure.get_figwidth()
-    markup = Markup('<img class="{}" width="{:.0f}" alt="{}" src="{}">')
-    size = "wide" if inches > 1.6 * WIDTH else ""
-    return files, markup.format(size, inches * PIXELS_PER_INCH, chart.title, source)
+            image = _inline(files["svg"].decode(), chart.title)
+        else:
+            small = len(files["svg"]) <= MAX_EMBEDDED_BYTES
+            kind, data = ("svg+xml", files["svg"]) if small else ("png", _saved(figure, "png"))
+            source = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+            image = Markup('<img alt="{}" src="{}">').format(chart.title, source)
+    return Rendered(files, image, figure.get_figwidth(), _points(figure))
+
+
+def _points(figure: Figure) -> list[tuple[float, float, str, str]]:
+    points = []
+    for index, places, texts, solver in _hovers.get(figure, []):
+        shares = (figure.axes[index].transData - figure.transFigure).transform(places)
+        points += [
+            (round(x, 4), round(1 - y, 4), text, solver)
+            for (x, y), text in zip(shares.tolist(), texts, strict=True)
+            if 0 <= x <= 1 and 0 <= y <= 1
+        ]
+    return points[:: len(points) // MAX_POINTS + 1]
 
 
 def _saved(figure: Figure, kind: str, **options: Any) -> bytes:
     file = BytesIO()
-    figure.savefig(file, format=kind, dpi=150, **options)
+    figure.savefig(file, format=kind, dpi=200, **options)
     return file.getvalue()
 
 
@@ -139,12 +180,14 @@ def _without_mathtext(figure: Figure) -> None:
                 axis.set_minor_formatter(NullFormatter())
 
 
-def _inline(svg: str) -> Markup:
+def _inline(svg: str, name: str) -> Markup:
     """Matplotlib has escaped all text, so every angle bracket here is its own."""
 
     def group(match: re.Match[str]) -> str:
-        series = match[1] and bytes.fromhex(match[1]).decode()
-        return Markup('<g data-series="{}"').format(series) if series else "<g"
+        solver = match[1] and bytes.fromhex(match[1]).decode()
+        return Markup('<g data-solver="{}"').format(solver) if solver else "<g"
 
-    svg = re.sub(r"<(metadata|style)\b.*?</\1>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    return Markup(re.sub(r'<g id="(?:series-([0-9a-f]+)|[^"]*)"', group, svg))
+    svg = svg[svg.index("<svg") :].removeprefix("<svg")
+    svg = re.sub(r"<(metadata|style)\b.*?</\1>", "", svg, flags=re.DOTALL)
+    svg = re.sub(r'<g id="(?:solver-([0-9a-f]+)|[^"]*)"', group, svg)
+    return Markup('<svg role="img" aria-label="{}"').format(name) + Markup(svg)

@@ -1,8 +1,9 @@
 """One look for each solver, on the page and in every figure."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import cycle
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"),  # Okabe and Ito's
@@ -42,3 +43,16 @@ def palette(solvers: Iterable[str]) -> Palette:
         name: Look(USUAL.get(name) or next(spare), marker)
         for name, marker in zip(names, cycle(MARKERS))
     }
+
+
+def line_styles(looks: Palette, lines: Iterable[tuple[str, str]]) -> Iterator[dict[str, Any]]:
+    """For lines by solver and formulation. Those that share both differ in marker and dashes."""
+    seen = Counter[tuple[str, str]]()
+    for solver, formulation in lines:
+        repeats, look = seen[solver, formulation], looks[solver]
+        seen[solver, formulation] += 1
+        yield {
+            "color": look.colour,
+            "marker": MARKERS[(MARKERS.index(look.marker) + repeats) % len(MARKERS)],
+            "ls": (0, (2 * repeats, 1, 1, 1)) if repeats else DASHES.get(formulation, "-"),
+        }

@@ -4,29 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite, log
-from textwrap import wrap
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..wording import MISSING, duration, number, printable
+from ..wording import MISSING, duration, number
 
 Record = dict[Any, Any]
 Format = Callable[[float], str]
 
 MAX_ROWS = 300
 """On the page and in LaTeX. The CSV has every row."""
-
-LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"{{{character}}}" for character in "[]*"}  # options of a preceding \\
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "–": "--", "−": "$-$"}
-    | {"≥": r"$\geq$", "≤": r"$\leq$", "×": r"$\times$", "±": r"$\pm$", "µ": r"$\mu$"}
-    | {"∞": r"$\infty$"}
-)
-
-LATEX_COLUMNS = {"number": "r", "words": "l", "prose": r"p{0.45\linewidth}"}
 
 
 class Bar(NamedTuple):
@@ -35,6 +23,8 @@ class Bar(NamedTuple):
     low: float
     point: float
     high: float
+    endless: bool = False
+    """The interval has no upper end."""
 
 
 class Cell(NamedTuple):
@@ -46,6 +36,8 @@ class Cell(NamedTuple):
     solver: str | None = None
     """Whose colour to show."""
     bar: Bar | None = None
+    link: str = ""
+    """The anchor of a section or heading."""
 
 
 class Column(NamedTuple):
@@ -53,6 +45,8 @@ class Column(NamedTuple):
     cell: Callable[[Record], Cell]
     kind: str = "number"
     """`number`, `words`, `prose`, or `bar`, which only the page shows."""
+    key: str = ""
+    """The column of the data that takes this title in the CSV."""
 
 
 @dataclass(frozen=True)
@@ -65,12 +59,19 @@ class Table:
     caption: str = ""
     preview: int = 14
     """Rows on view until the reader asks for more."""
+    about: str = ""
+    """The task or family that all of it concerns, if there is one."""
+    picked_by: Sequence[str] = ("solver", "task")
+    """Which of the reader's picks hide rows."""
+
+    @cached_property
+    def records(self) -> list[Record]:
+        return self.data.head(MAX_ROWS).to_dict("records")
 
     @cached_property
     def filled(self) -> list[tuple[Column, list[Cell]]]:
         """Each column that has anything to show, with its cells."""
-        records = self.data.head(MAX_ROWS).to_dict("records")
-        columns = [(column, [column.cell(row) for row in records]) for column in self.columns]
+        columns = [(column, list(map(column.cell, self.records))) for column in self.columns]
         return [
             (column, cells)
             for column, cells in columns
@@ -81,46 +82,16 @@ class Table:
         """In characters, so that the page can line up the figures before the notes."""
         return [max(len(cell.note) for cell in cells) for _, cells in self.filled]
 
-    def latex(self) -> str:
-        """A `tabular` that is no wider than the text: titles wrap, and then it all shrinks."""
-        kept = [(column, cells) for column, cells in self.filled if column.kind != "bar"]
-        align = "".join(LATEX_COLUMNS[column.kind] for column, _ in kept)
-        titles = [_latex_title(column, cells) for column, cells in kept]
-        rows = zip(*(map(_latex_cell, cells) for _, cells in kept), strict=True)
-        cut = len(self.data) > MAX_ROWS
-        lines = [
-            *[f"% The first {MAX_ROWS} rows of {len(self.data)}; the CSV has them all."] * cut,
-            r"% Needs \usepackage{booktabs,graphicx}.",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            r"\setlength{\tabcolsep}{4pt}%",
-            rf"\begin{{tabular}}{{@{{}}{align}@{{}}}}",
-            r"\toprule",
-            " & ".join(titles) + r" \\",
-            r"\midrule",
-            *(" & ".join(row) + r" \\" for row in rows),
-            r"\bottomrule",
-            r"\end{tabular}}",
-        ]
-        return "\n".join(lines) + "\n"
 
+def words(key: str, title: str, kind: str = "words", link: bool = False) -> Column:
+    """With `link`, each text leads to the anchor of that name."""
 
-def _latex(text: str) -> str:
-    return printable(text).translate(LATEX)
+    def cell(row: Record) -> Cell:
+        return (
+            Cell(MISSING) if pd.isna(row[key]) else Cell(str(row[key]), link=str(row[key]) * link)
+        )
 
-
-def _latex_cell(cell: Cell) -> str:
-    return _latex(cell.text) + (rf" {{\scriptsize({_latex(cell.note)})}}" if cell.note else "")
-
-
-def _latex_title(column: Column, cells: list[Cell]) -> str:
-    width = max(8, *(len(cell.text) + len(cell.note) for cell in cells))
-    lines = r"\\".join(map(_latex, wrap(column.title, width, break_long_words=False)))
-    side = "r" if column.kind == "number" else "l"
-    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{lines}\end{{tabular}}"
-
-
-def words(key: str, title: str, kind: str = "words") -> Column:
-    return Column(title, lambda row: Cell(MISSING if pd.isna(row[key]) else str(row[key])), kind)
+    return Column(title, cell, kind, key)
 
 
 def solver(key: str = "setting", title: str = "Solver") -> Column:
@@ -129,7 +100,7 @@ def solver(key: str = "setting", title: str = "Solver") -> Column:
 
 
 def amount(key: str, title: str, show: Format = number) -> Column:
-    return Column(title, lambda row: Cell(show(row[key]), _finite(row[key])))
+    return Column(title, lambda row: Cell(show(row[key]), _finite(row[key])), key=key)
 
 
 def fraction(key: str, total: str, title: str) -> Column:
@@ -143,7 +114,7 @@ def spread(key: str, title: str) -> Column:
         sd = row[f"{key}_sd"]
         return Cell(number(row[key]), _finite(row[key]), f"± {number(sd, 2)}" if sd > 1e-12 else "")
 
-    return Column(title, cell)
+    return Column(title, cell, key=key)
 
 
 def estimate(key: str, title: str, show: Format = duration) -> Column:
@@ -153,10 +124,10 @@ def estimate(key: str, title: str, show: Format = duration) -> Column:
         if not isfinite(row[key]):
             return Cell(MISSING)
         if row.get(f"{key}_censored"):
-            return Cell(f"≥ {show(row[key])}")
+            return Cell(f"≥ {show(row[key])}", row[key])
         return Cell(show(row[key]), row[key], interval(row, key, show))
 
-    return Column(title, cell)
+    return Column(title, cell, key=key)
 
 
 def interval(row: Record, key: str, show: Format = duration) -> str:
@@ -179,8 +150,9 @@ def interval_bar(key: str, title: str, data: pd.DataFrame) -> Column:
             return Cell("")
         point = place(row[key], 0)
         low = place(row[f"{key}_low"], point)
-        high = place(row[f"{key}_high"], 100 if row[f"{key}_low"] > 0 else point)
-        return Cell("", row[key], solver=row["solver"], bar=Bar(low, point, high))
+        endless = row[f"{key}_low"] > 0 and not isfinite(row[f"{key}_high"])
+        high = 100 if endless else place(row[f"{key}_high"], point)
+        return Cell("", row[key], solver=row["solver"], bar=Bar(low, point, high, endless))
 
     return Column(title, cell, "bar")
 

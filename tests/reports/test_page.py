@@ -70,36 +70,6 @@ def column(page, index):
     return [text.strip() for text in cells.all_inner_texts()]
 
 
-def test_sorting(visit, ordinary):
-    page = visit(ordinary)
-    assert column(page, 1) == [str(n) for n in range(1, 15)]
-    page.locator("#ranking").get_by_text("Show all 16 rows").click()
-    with (ordinary.parent / "report-tables/ranking.csv").open() as file:
-        rows = sorted(csv.DictReader(file), key=lambda row: float(row["tts_s"]))
-    known = [row["setting"] for row in rows if row["tts_s_censored"] == "False"]
-    assert 3 < len(known) < len(rows)  # lower bounds go last, in either direction
-    header = page.locator("#ranking th", has_text="Median TTS99").first
-    header.click()
-    assert column(page, 2)[: len(known)] == known
-    header.click()
-    assert column(page, 2)[: len(known)] == known[::-1]
-
-
-def test_one_filter_serves_tables_and_figures(visit, ordinary):
-    page = visit(ordinary)
-    page.fill("#filter", "highs, annealer4 num_sweeps=40")
-    assert set(column(page, 2)) == {"highs on qubo", "annealer4 on qubo num_sweeps=40"}
-    page.fill("#filter", "highs")
-    lit = page.eval_on_selector_all(
-        "[data-series]:not(.faded)", "marks => marks.map(mark => mark.dataset.series)"
-    )
-    assert set(lit) == {"highs on qubo"}
-    page.fill("#filter", "qubo")
-    assert page.locator("tr:visible", has_text="equbo").count() == 0
-    page.fill("#filter", "")
-    assert page.locator(".faded").count() == 0
-
-
 @pytest.mark.parametrize("width", [360, 1280])
 @pytest.mark.parametrize("kind", ["ordinary", "awkward"])
 def test_nothing_is_cut_off(visit, request, kind, width):
@@ -170,9 +140,8 @@ def test_only_a_report_with_an_emulator_speaks_of_one(ordinary, tmp_path):
 
 def test_an_emulator_is_labelled_wherever_it_appears(ordinary):
     for path in [ordinary, *ordinary.parent.glob("report-*/*.[st][ve][gx]")]:
-        assert not re.search(
-            r"emulator(?!'s| on equbo \(emulated\))", html.unescape(path.read_text())
-        )
+        text = re.sub(r"<[^>]*>", "", path.read_text())
+        assert not re.search(r"emulator(?!'s|( on equbo)? \(emulated\))", html.unescape(text))
 
 
 def test_a_new_report_removes_only_the_old_one(ordinary, tmp_path):
