@@ -16,8 +16,8 @@ from ..rendering.palette import COLOURS
 from .item import Claim, Item, Shown, Topic
 from .results import Results
 
-MOST_COUPLERS = 5000
-"""Beyond this, those that are not in use would only grey the picture."""
+MOST_QUBITS = 600
+"""Beyond this, the couplers that are not in use would only grey the picture."""
 
 
 @cache
@@ -30,29 +30,41 @@ def _places(graph: nx.Graph) -> dict[int, np.ndarray]:
 
 
 def draw(graph: nx.Graph, chains: Sequence[Sequence[int]] = (), zoom: float = 1.0) -> Figure:
-    """The qubits, with each chain in a colour. `zoom` closes in on the middle of the chains."""
-    places = _places(graph)
+    """The qubits, with each chain in a colour. A whole chip is cropped to the chains.
+
+    `zoom` closes in on their middle.
+    """
+    places, shown = _places(graph), list(graph)
+    if cropped := bool(chains) and len(graph) > MOST_QUBITS:
+        used = np.array([places[qubit] for chain in chains for qubit in chain])
+        middle = np.median(used, axis=0) if zoom > 1 else (used.min(axis=0) + used.max(axis=0)) / 2
+        reach = (0.55 * np.ptp(used, axis=0).max() / zoom + 0.02) * np.array([1.25, 1])
+        shown = [qubit for qubit in graph if (abs(places[qubit] - middle) <= reach).all()]
     figure = Figure(figsize=(WIDTH, 0.8 * WIDTH))
     axes = figure.add_axes((0, 0, 1, 1), aspect="equal")
     axes.set_axis_off()
-    dot, dense = min(4000 * zoom**2 / len(graph), 130), graph.number_of_edges() > MOST_COUPLERS
+    dot, dense = min(4000 / len(shown), 130), len(shown) > MOST_QUBITS
+    figure.set_label(
+        "Dots are qubits, and lines are couplers."
+        + " Grey ones are unused." * bool(chains)
+        + f" The picture shows {len(shown):,} of the chip's qubits." * cropped
+    )
 
     def plot(groups: Sequence[Sequence[int]], colours: Sequence[str], width: float) -> None:
         tint = {q: colours[i % len(colours)] for i, group in enumerate(groups) for q in group}
         links = [link for group in groups for link in graph.subgraph(group).edges] if width else []
         segments = [(places[p], places[q]) for p, q in links]
         shades = [tint[p] for p, _ in links]
-        axes.add_collection(LineCollection(segments, colors=shades, lw=width, rasterized=dense))
+        axes.add_collection(LineCollection(segments, colors=shades, lw=width))
         x, y = np.transpose([places[qubit] for qubit in tint])
-        axes.scatter(x, y, dot, list(tint.values()), lw=0, zorder=2, rasterized=dense)
+        axes.scatter(x, y, dot, list(tint.values()), lw=0, zorder=2)
 
-    plot([list(graph)], ["#d5dbe1" if chains else COLOURS[0]], 0 if dense else dot**0.5 / 14)
+    plot([shown], ["#d5dbe1" if chains else COLOURS[0]], 0 if dense else dot**0.5 / 14)
     if chains:
         plot(chains, COLOURS, max(dot**0.5 / 2.5, 0.6))
-    if zoom > 1:
-        x, y = np.median([places[qubit] for chain in chains for qubit in chain], axis=0)
-        reach = np.ptp(list(places.values()), axis=0).max() / zoom / 2
-        axes.set(xlim=(x - 1.25 * reach, x + 1.25 * reach), ylim=(y - reach, y + reach))
+    if cropped:
+        (left, bottom), (right, top) = middle - reach, middle + reach
+        axes.set(xlim=(left, right), ylim=(bottom, top))
     return figure
 
 

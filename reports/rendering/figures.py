@@ -83,6 +83,8 @@ class Rendered(NamedTuple):
     """By suffix."""
     image: Markup
     inches: float
+    caption: str
+    """The figure's own label, which explains its marks."""
     points: list[tuple[float, float, str, str]]
     """Each with its shares of the width and height from the top left, its text and its solver."""
 
@@ -150,7 +152,7 @@ def render(chart: Chart) -> Rendered:
             kind, data = ("svg+xml", files["svg"]) if small else ("png", _saved(figure, "png"))
             source = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
             image = Markup('<img alt="{}" src="{}">').format(chart.title, source)
-    return Rendered(files, image, figure.get_figwidth(), _points(figure))
+    return Rendered(files, image, figure.get_figwidth(), str(figure.get_label()), _points(figure))
 
 
 def _points(figure: Figure) -> list[tuple[float, float, str, str]]:

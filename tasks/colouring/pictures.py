@@ -8,12 +8,13 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.path import Path
 
+from ..shared.drawing import VERBATIM, WIDTH, sheet
 from .regions import UNCOLOURED, Map
 
 PALETTE = ["#56B4E9", "#F0E442", "#4DBF9F", "#CC79A7", "#E69F00", "#B8B8B8", "#8C8CE0"]
 """Light enough for black labels, and apart for colour-blind readers. Red is kept for faults."""
 FAULT = "#D7191C"
-MAX_LABELS = 80
+FEW_LABELS, MAX_LABELS = 16, 80
 MAX_SHAPES = 20_000
 MAX_SPRINGS = 499
 
@@ -22,7 +23,9 @@ def draw(map_: Map, colours: np.ndarray, count: int) -> dict[str, Figure]:
     size = len(map_.names)
     if size + len(map_.borders) > 4 * MAX_SHAPES:
         return {}
-    figure = Figure(figsize=(7, 5.5), layout="constrained")
+    width = WIDTH if size <= FEW_LABELS or size > MAX_LABELS else 7.5
+    key = "" if map_.outlines else "Each dot is a region, and grey lines join neighbours."
+    figure = sheet(0.75 * width, key, width)
     axes = figure.add_subplot()
     axes.set_axis_off()
     palette = (
@@ -41,8 +44,7 @@ def draw(map_: Map, colours: np.ndarray, count: int) -> dict[str, Figure]:
     if size <= MAX_LABELS:
         for name, (x, y) in zip(map(str, map_.codes or map_.names), places, strict=True):
             label = name if len(name) <= 18 else name[:15] + "…"
-            style = {"ha": "center", "va": "center", "size": 6.5, "zorder": 5}
-            axes.text(x, y, label, parse_math=False, **style)  # type: ignore[arg-type]
+            axes.text(x, y, label, ha="center", va="center", size=8.5, zorder=5, **VERBATIM)
     axes.autoscale()
 
     caption = f"A proper colouring of {size:,} regions with {len(np.unique(colours))} colours"
@@ -55,7 +57,7 @@ def draw(map_: Map, colours: np.ndarray, count: int) -> dict[str, Figure]:
 
 
 def _dot(size: int) -> float:
-    return 210 if size <= MAX_LABELS else 10_000 / size
+    return 300 if size <= MAX_LABELS else 10_000 / size
 
 
 def _fill(axes: Axes, map_: Map, fills: np.ndarray) -> np.ndarray:

@@ -2,11 +2,13 @@
 
 from itertools import combinations
 from math import comb
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..shared.drawing import VERBATIM, legend, sheet
 from .subsets import Subsets
 
 SHOWN = 20
@@ -20,7 +22,13 @@ def relevance(subsets: Subsets, answer: np.ndarray, names: list[str]) -> Figure:
     shown = shown[np.argsort(-alone[shown], kind="stable")]
     labels = [names[index] for index in shown]
     kinds = {"selected": answer[shown] > 0, "left out": answer[shown] == 0}
-    return _ranking(labels, alone[shown], kinds, "mutual information with the label (bits)")
+    return _ranking(
+        labels,
+        alone[shown],
+        kinds,
+        "mutual information (bits)",
+        "How much each feature alone tells about the label.",
+    )
 
 
 def energies(subsets: Subsets, best: np.ndarray, names: list[str]) -> Figure:
@@ -50,11 +58,17 @@ def energies(subsets: Subsets, best: np.ndarray, names: list[str]) -> Figure:
 
     found, fits = found[shown], excess[shown] == 0
     kinds = {"the answer": found, f"{k} features": fits & ~found, "wrong size": ~fits & ~found}
-    return _ranking(list(map(label, states[shown])), energy[shown], kinds, "QUBO energy")
+    return _ranking(
+        list(map(label, states[shown])),
+        energy[shown],
+        kinds,
+        "QUBO energy",
+        "Each line is a selection of features. Lower is better.",
+    )
 
 
 def signals(table: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(7, 3), layout="constrained")
+    figure = sheet(2.6, "The three features of the toy problem, and the output that they make.")
     inputs, output = figure.subplots(1, 2)
     for name in table.columns[:-1]:
         inputs.plot(table[name], label=name, linewidth=1)
@@ -66,16 +80,16 @@ def signals(table: pd.DataFrame) -> Figure:
 
 
 def _ranking(
-    labels: list[str], values: np.ndarray, kinds: dict[str, np.ndarray], quantity: str
+    labels: list[str], values: np.ndarray, kinds: dict[str, np.ndarray], quantity: str, caption: str
 ) -> Figure:
-    figure = Figure(figsize=(7, 1.2 + 0.24 * len(labels)), layout="constrained")
+    short = [fill(label, 34, max_lines=2, placeholder="…") for label in labels]
+    figure = sheet(1 + (0.32 if "\n" in "".join(short) else 0.2) * len(labels), caption)
     axes = figure.subplots()
     for (kind, members), colour in zip(kinds.items(), ("C1", "C0", "0.6"), strict=False):
         if members.any():
             axes.plot(values[members], np.flatnonzero(members), "o", color=colour, label=kind)
-    short = [label if len(label) <= 60 else label[:59] + "…" for label in labels]
-    axes.set_yticks(range(len(labels)), short, fontsize="small")
+    axes.set_yticks(range(len(labels)), short, **VERBATIM)
     axes.set(xlabel=quantity, ylim=(len(labels) - 0.5, -0.5))
     axes.grid(axis="y", color="0.92")
-    figure.legend(loc="outside upper right", ncols=3, frameon=False)
+    legend(figure, ncols=3)
     return figure

@@ -173,7 +173,7 @@ class FeatureSelection(TabularTask, Criterion):
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
         from . import pictures
 
-        names = [name.replace("$", r"\$") for name in self.names]
+        names = list(self.names)
         figures = {
             "Information about the label": pictures.relevance(self.subsets, answers[0], names),
             "Energy of each selection": pictures.energies(self.subsets, answers[0], names),

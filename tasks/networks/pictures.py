@@ -1,7 +1,6 @@
 """Figures of a network's data and of what it has learnt."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -9,58 +8,64 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..datasets import mnist
+from ..shared.drawing import VERBATIM, WIDTH, legend, sheet, squares
 from .data import Data
 from .network import Network
 
 COLOURS = np.array(colormaps["tab20"].colors)[np.r_[0:20:2, 1:20:2]]  # type: ignore[attr-defined]
 MARKERS = "os^Dv"
-TEXT: dict[str, Any] = {"parse_math": False}
-"""Class and column names are the user's, and may hold dollar signs."""
 
 
 def training_points(data: Data) -> Figure:
-    figure = Figure(figsize=(4.4, 3.4), layout="constrained")
+    figure = sheet(3.4, "Each mark is a training point, in the colour and shape of its class.")
     _points(figure.subplots(), data)
     _legend(figure, data)
     return figure
 
 
 def boundaries(data: Data, network: Network, answers: np.ndarray, titles: list[str]) -> Figure:
-    figure = Figure(figsize=(2.9 * len(answers) + 1.2, 3.3), layout="constrained")
+    across = min(len(answers), 2)
+    down = -(-len(answers) // across)
+    caption = "The shading is the class that the network predicts. Marks are training points."
+    figure = sheet(3.6 if across == 1 else 0.5 + 2.5 * down, caption)
     low, high = _extent(data)
     line = np.linspace(low, high, 300)
     plane = np.stack(np.meshgrid(line, line), axis=-1).reshape(-1, 2)
-    panels = figure.subplots(1, len(answers), sharey=True, squeeze=False)[0]
+    panels = [figure.add_subplot(down, across, index + 1) for index in range(len(answers))]
     for axes, answer, title in zip(panels, answers, titles, strict=True):
-        regions = COLOURS[network.predict(answer, plane).reshape(len(line), -1)]
-        axes.imshow(0.75 + 0.25 * regions, origin="lower", extent=(low, high, low, high))
+        predicted = network.predict(answer, plane).reshape(len(line), -1)
+        for label in np.unique(predicted):
+            tint = 0.75 + 0.25 * COLOURS[label]
+            axes.contourf(line, line, predicted == label, [0.5, 1.5], colors=[tint], zorder=0)
         _points(axes, data)
         axes.set_title(title, fontsize="medium")
-        axes.label_outer()
     _legend(figure, data)
     return figure
 
 
 def confusion(counts: np.ndarray, classes: Sequence[str]) -> Figure:
-    side = 2.6 + 0.35 * len(classes)
-    figure = Figure(figsize=(side, side), layout="constrained")
+    side = 2.4 + 0.4 * len(classes)
+    caption = "The number of test rows of each kind. Darker is a larger share of the true class."
+    figure = sheet(side, caption, max(side, WIDTH))
     axes = figure.subplots()
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    squares(axes, shares, "Blues", 0, 1)
     for (row, column), count in np.ndenumerate(counts):
         ink = "white" if shares[row, column] > 0.55 else "black"
         axes.text(column, row, f"{count:,}", ha="center", va="center", color=ink)
-    axes.set_xticks(range(len(classes)), classes, rotation=45 * (len(classes) > 2), **TEXT)
-    axes.set_yticks(range(len(classes)), classes, **TEXT)
+    axes.set_xticks(range(len(classes)), classes, rotation=45 * (len(classes) > 2), **VERBATIM)
+    axes.set_yticks(range(len(classes)), classes, **VERBATIM)
     axes.set(xlabel="predicted class", ylabel="true class")
-    axes.grid(False)
     return figure
 
 
 def pooling(data: Data, images: np.ndarray, grid: tuple[int, int]) -> Figure:
     """For the first training image of each class: its blocks, their means, and the inputs."""
     classes, rows = np.unique(data.labels, return_index=True)
-    figure = Figure(figsize=(6.6, 2.3 * len(rows)), layout="constrained")
+    figure = sheet(
+        0.2 + 1.5 * len(rows),
+        "The lines cut an image into blocks, whose mean brightness is rounded to an input.",
+    )
     reach = np.abs(data.inputs).max()
     panels = figure.subplots(len(rows), 3, squeeze=False)
     for (whole, pooled, quantised), label, row in zip(panels, classes, rows, strict=True):
@@ -79,8 +84,9 @@ def pooling(data: Data, images: np.ndarray, grid: tuple[int, int]) -> Figure:
 
 
 def _blocks(axes: Axes, values: np.ndarray, colours: str, low: float, high: float) -> None:
-    axes.imshow(values, colours, vmin=low, vmax=high, aspect=values.shape[1] / values.shape[0])
-    if max(values.shape) <= 7:
+    squares(axes, values, colours, low, high)
+    axes.set_aspect(values.shape[1] / values.shape[0])
+    if max(values.shape) <= 5:
         for (row, column), value in np.ndenumerate(values):
             ink = "white" if value > 0.6 * high else "black"
             axes.text(column, row, f"{value:.0f}", ha="center", va="center", color=ink)
@@ -99,14 +105,11 @@ def _points(axes: Axes, data: Data) -> None:
         axes.scatter(x, y, area, color=COLOURS[label], marker=marker, edgecolors="white", lw=0.5)
     axes.set(xlim=_extent(data), ylim=_extent(data), aspect="equal")
     axes.locator_params(integer=True, nbins=5)
-    axes.set_xlabel(data.names[0], **TEXT)
-    axes.set_ylabel(data.names[1], **TEXT)
+    axes.set_xlabel(data.names[0], **VERBATIM)
+    axes.set_ylabel(data.names[1], **VERBATIM)
     axes.grid(False)
 
 
 def _legend(figure: Figure, data: Data) -> None:
-    points = figure.axes[0].collections
-    legend = figure.legend(points, data.classes, title="class", loc="outside right center")
-    legend.set_frame_on(False)
-    for text in legend.get_texts():
-        text.set(**TEXT)
+    points = figure.axes[0].collections[-len(data.classes) :]
+    legend(figure, points, data.classes, title="class", ncols=3)

@@ -5,29 +5,31 @@ from math import isqrt
 import numpy as np
 from matplotlib.figure import Figure
 
+from ..shared.drawing import legend, sheet, squares
+
 SAMPLES = 14
 
 
 def curves(steps: np.ndarray, named: dict[str, np.ndarray], data: np.ndarray) -> Figure:
-    figure = Figure(figsize=(6.5, 3.8), layout="constrained")
+    figure = sheet(3.4, "The exact likelihood of the data during training. Higher is better.")
     axes = figure.subplots()
     for (name, curve), style in zip(named.items(), ("-", "--", "-."), strict=False):
         axes.plot(steps, curve, style, label=name)
     shares = np.unique(data, axis=0, return_counts=True)[1] / len(data)
     axes.axhline(float(shares @ np.log(shares)), color="0.3", linestyle=":", label="a perfect fit")
     axes.set(xlabel="updates", ylabel="log-likelihood per image (nats)")
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    legend(figure, ncols=2)
     return figure
 
 
 def samples(drawn: dict[str, np.ndarray]) -> Figure:
     """A strip of images for each source."""
-    figure = Figure(figsize=(7, 0.8 * len(drawn)), layout="constrained")
+    figure = sheet(0.6 * len(drawn), "Each small square is one image, whose dark pixels are ones.")
     for axes, (name, rows) in zip(figure.subplots(len(drawn)), drawn.items(), strict=True):
         side = isqrt(rows.shape[1])
         strip = np.full((side, SAMPLES, side + 1), np.nan)
         strip[:, : len(rows), :side] = rows.reshape(-1, side, side).transpose(1, 0, 2)
-        axes.imshow(strip.reshape(side, -1), cmap="Blues", vmin=-0.2, vmax=1, interpolation="none")
+        squares(axes, strip.reshape(side, -1), "Blues", -0.2, 1)
         axes.set_title(name, loc="left", fontsize="medium")
         axes.set_axis_off()
     return figure

@@ -6,6 +6,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from ..readers.libraries.problems import Cities, Conflicts
+from ..shared.drawing import sheet
 
 BLUE, GREY = "#0072B2", "#B8B8B8"
 MAX_NODES, MAX_EDGES = 200, 2000
@@ -17,7 +18,7 @@ def chosen_nodes(graph: Conflicts, chosen: np.ndarray) -> dict[str, Figure]:
     network = nx.empty_graph(len(chosen))
     network.add_edges_from(graph.edges.tolist())
     places = np.array(list(nx.spring_layout(network, seed=0).values()))
-    figure = Figure(figsize=(6, 5), layout="constrained")
+    figure = sheet(4, "No line joins two filled nodes.")
     axes = figure.add_subplot()
     axes.set_axis_off()
     axes.add_collection(LineCollection(list(places[graph.edges]), colors=GREY, linewidths=0.4))
@@ -29,7 +30,7 @@ def chosen_nodes(graph: Conflicts, chosen: np.ndarray) -> dict[str, Figure]:
 def tour(cities: Cities, order: np.ndarray) -> dict[str, Figure]:
     if cities.places is None or not np.array_equal(np.sort(order), np.arange(len(order))):
         return {}
-    figure = Figure(figsize=(6, 5), layout="constrained")
+    figure = sheet(4, "Each dot is a city.")
     axes = figure.add_subplot(aspect="equal")
     axes.set_axis_off()
     dot = min(5, 50 / np.sqrt(len(order)))
@@ -38,7 +39,7 @@ def tour(cities: Cities, order: np.ndarray) -> dict[str, Figure]:
 
 
 def correlations(sequence: np.ndarray, values: np.ndarray) -> dict[str, Figure]:
-    figure = Figure(figsize=(6, 3.5), layout="constrained")
+    figure = sheet(3.2, "The energy is the sum of the squares of the lower bars.")
     above, below = figure.subplots(2, height_ratios=(1, 2))
     above.bar(np.arange(len(sequence)) + 1, sequence, color=GREY)
     above.set(xlabel="position", ylabel="sign", yticks=(-1, 1))

@@ -140,7 +140,7 @@ def test_only_a_report_with_an_emulator_speaks_of_one(ordinary, tmp_path):
 
 def test_an_emulator_is_labelled_wherever_it_appears(ordinary):
     for path in [ordinary, *ordinary.parent.glob("report-*/*.[st][ve][gx]")]:
-        text = re.sub(r"<[^>]*>", "", path.read_text())
+        text = re.sub(r"<[^>]*>", "", path.read_text()).replace(r"\\", " ")  # LaTeX's line break
         assert not re.search(r"emulator(?!'s|( on equbo)? \(emulated\))", html.unescape(text))
 
 
