@@ -8,11 +8,10 @@ import pandas as pd
 from .inputs import ReportInput
 from .rendering.palette import Palette, palette
 from .statistics.axes import Sweep, efforts, size_sweeps
-from .statistics.medians import MIN_INSTANCES
 from .statistics.ranking import compare, rank
 from .statistics.scaling import Scaling, scaling
 from .statistics.sizes import by_size, families_by_size, leading_family
-from .statistics.trials import across_formulations, trials
+from .statistics.trials import SETTING, across_formulations, trials
 from .statistics.tuned import tunings
 from .statistics.tuning import METHOD
 
@@ -46,10 +45,13 @@ class Group:
         return rank(self.trials)
 
     @cached_property
+    def firsts(self) -> pd.DataFrame:
+        """The settings in first place, if they solved anything. Only a tie gives several."""
+        return self.ranking[(self.ranking["rank"] == 1) & (self.ranking["solved"] > 0)]
+
+    @cached_property
     def leader(self) -> dict | None:
-        """The first of the ranking, if it solved anything."""
-        first = self.ranking.head(1)
-        return next(iter(first[first["solved"] > 0].to_dict("records")), None)
+        return next(iter(self.firsts.head(1).to_dict("records")), None)
 
     @cached_property
     def rivals(self) -> pd.DataFrame:
@@ -59,19 +61,9 @@ class Group:
 
     @cached_property
     def challengers(self) -> pd.DataFrame:
-        """The rivals from other solvers if there are any, closest in time first.
-
-        That need not be the order of rank, where a single miss outweighs any speed.
-        """
+        """The rivals from other solvers if there are any, in the order of the ranking."""
         others = self.rivals[self.rivals["solver"] != (self.leader or {}).get("solver")]
-        others = others if len(others) else self.rivals
-        order = pd.DataFrame(
-            {
-                "few": others["pairs"] < min(MIN_INSTANCES, others["pairs"].max()),
-                "time": others["ratio"].mask(others["ratio_censored"]),
-            }
-        )
-        return others.loc[order.sort_values(["few", "time"], kind="stable").index]
+        return others if len(others) else self.rivals
 
     @property
     def decided(self) -> bool:
@@ -120,6 +112,26 @@ class Analysis:
         if len(self.tasks) <= 1:
             return self.whole
         return Group(self.whole.name, self.rows, across_formulations(self.whole.trials))
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """The ranking that the page shows. That of one task is of its headline's family.
+
+        Settings that solve nothing there follow, in the order of their results on all families.
+        """
+        table = self.across.ranking
+        totals = table[["solved", "instances"]].add_suffix("_in_all")
+        if len(self.tasks) != 1 or (leading := self.whole.leading) is self.whole:
+            return table.join(totals)
+        table = table[SETTING].join(totals).merge(leading.ranking, how="left")
+        table = table.assign(rank=table["rank"].where(table["solved"] > 0))
+        table = table.sort_values("rank", kind="stable", ignore_index=True)
+        return table.assign(
+            rank=table["rank"].fillna(table.index.to_series() + 1).astype(int),
+            tts_s_censored=table["tts_s_censored"].ne(False),
+            solved=table["solved"].fillna(0).astype(int),
+            instances=table["instances"].fillna(0).astype(int),
+        )
 
     @cached_property
     def panels(self) -> list[Group]:

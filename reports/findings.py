@@ -1,116 +1,44 @@
-"""The report's opening sentences. Every claim in them is computed from the rows."""
+"""The sentences under the headline. Every claim in them is computed from the rows."""
 
-from collections import Counter
 from collections.abc import Iterator
-
-import pandas as pd
 
 from .analysis import GUESSING, Analysis, Group
 from .growth import bracket, crossing, laws, reach, size_of
+from .headline import goal, median_time, verdict
+from .sections.appendix import OUTCOMES, failed_cells
 from .sections.quality import BASELINES
-from .statistics.axes import family_variables
 from .statistics.gaps import guarantee
 from .statistics.medians import MIN_INSTANCES, summarise
 from .statistics.sizes import largest_solved
-from .statistics.trials import SETTING, by_proof
-from .wording import count, duration, listed, number, out_of, percent, support, times
+from .statistics.trials import SETTING, by_proof, measured
+from .wording import count, listed, out_of, percent, support, times
 
 MAX_LAWS = 2
 MAX_CHARACTERS = 220
 """Of a task's own finding, on the first screen."""
 CONTENDED_SHARE = 0.25
-FAILURES = ("error", "crashed", "out_of_memory", "not_embeddable", "skipped")
-GOALS = {
-    "proven": "the optimum",
-    "planted": "the optimum",
-    "best_known": "the best known value",
-    "best_seen": "the best answer seen",
-}
-
-
-def goal(trials: pd.DataFrame) -> str:
-    """What the reference of these instances may be called."""
-    if trials["reference"].isna().all():
-        return "a proof of infeasibility" if trials["solved"].any() else "a feasible answer"
-    names = {GOALS[kind] for kind in trials["reference_kind"].unique() if kind}
-    return names.pop() if len(names) == 1 else "the reference value"
-
-
-def headline(analysis: Analysis) -> str:
-    if analysis.rows.empty:
-        return "There are no results yet. Run the experiment, or the same command to resume it."
-    if not analysis.whole.leader:
-        return verdict(analysis.whole)
-    if len(analysis.tasks) == 1:
-        leading = analysis.whole.leading
-        if leading is analysis.whole:
-            return verdict(leading)
-        return f"On the largest instances solved, {_named(leading)}, {verdict(leading, False)}"
-    leaders = Counter(t.leading.leader["solver"] for t in analysis.tasks if t.leading.leader)
-    if len(leaders) == 1:
-        name, led = leaders.most_common(1)[0]
-        return f"{name} ranks first on {out_of(led, len(analysis.tasks), 'task')}."
-    shares = (f"{name} on {led}" for name, led in leaders.most_common())
-    return f"No solver ranks first on every task: of {len(analysis.tasks)}, {listed(shares)}."
-
-
-def _named(family: Group) -> str:
-    variables = family_variables(family.rows).iloc[0]
-    return family.name + (f" ({count(round(variables), 'variable')})" if variables > 0 else "")
-
-
-def verdict(group: Group, capital: bool = True) -> str:
-    """Who leads, in one sentence."""
-    leader, target, total = group.leader, goal(group.trials), group.trials["problem"].nunique()
-    if not leader:
-        if group.trials["distance"].isna().all():
-            return "No solver gave a feasible answer, so there is nothing to rank."
-        if group.ranking.empty:
-            if (group.trials["timing"] == "modelled").all():
-                return "Only emulated solvers ran. Their times are modelled, so nothing is ranked."
-            return "None of these times was measured by annealbench, so nothing is ranked."
-        first = group.ranking.iloc[0]
-        nearest = f" {first['setting']} came nearest, {number(first['distance'])} away on average."
-        return f"No measured solver reached {target}." + nearest * bool(first["answered"])
-
-    name, reached = leader["setting"], f"{target} on {out_of(leader['solved'], total)}"
-    if leader["instances"] < total:
-        reached = f"{target} on {out_of(leader['solved'], leader['instances'])} that it was given"
-    if leader["tts_s_censored"]:
-        speed = ""
-    elif total == 1:
-        own = group.trials[group.trials["setting"] == name].to_dict("records")[0]
-        speed = f", in {duration(own['tts_s'])}{bracket(own, 'tts_s')}"
-    else:
-        speed = f", in a median of {duration(leader['tts_s'])}"
-    if leader["solver"] == GUESSING:
-        name = f"{'Random' if capital else 'random'} guessing ({name})"
-    equals = (group.ranking["solved"] == leader["solved"]).sum()
-    if len(group.ranking) == 1:
-        return f"{name} reaches {reached}{speed}."
-    if equals == 1:
-        return f"{name} is the only measured solver to reach {reached}{speed}."
-    if group.decided:
-        return f"{name} is the fastest to reach {reached}{speed}."
-    return f"{name} ranks first: it reaches {reached}{speed}."
 
 
 def findings(analysis: Analysis) -> list[str]:
     if len(analysis.tasks) == 1:
         own = analysis.task_findings[analysis.tasks[0].name]
         leading = analysis.whole.leading
-        sentences = [_margin(leading), reach(analysis), crossing(analysis)]
+        sentences = [*_margins(leading), _hindsight(leading), reach(analysis), crossing(analysis)]
         closing = _opening(own[0]) if own else _accuracy(leading)
     else:
         sentences, closing = [_leads(analysis)], ""
     sentences += [
+        _unsolved(analysis),
+        _failures(analysis),
         *list(laws(analysis))[:MAX_LAWS],
         closing,
         _guessing(analysis),
         _proof(analysis),
+        *_simulations(analysis),
         *_devices(analysis),
+        *_ground_truth(analysis),
+        _contention(analysis),
     ]
-    sentences += [*_ground_truth(analysis), _contention(analysis), _failures(analysis)]
     return [text for text in sentences if text]
 
 
@@ -139,7 +67,8 @@ def _accuracy(group: Group) -> str:
     rows = rows[rows["feasible"] & rows["test_accuracy"].notna()]
     if rows.empty:
         return ""
-    others = [f"{percent(rows[c].mean())} for {name}" for c, name in BASELINES.items() if c in rows]
+    means = rows.filter(list(BASELINES)).mean().dropna()
+    others = [f"{percent(mean)} for {BASELINES[str(column)]}" for column, mean in means.items()]
     against = f", against {listed(others)}" if others else ""
     mean = percent(rows["test_accuracy"].mean())
     return f"The answers of {group.leader['setting']} have a mean test accuracy of {mean}{against}."
@@ -157,79 +86,126 @@ def _contention(analysis: Analysis) -> str:
 
 def _leads(analysis: Analysis) -> str:
     led = [task for task in analysis.tasks if task.leading.leader]
-    decided = [task.name for task in led if task.leading.decided]
-    if len(decided) == len(led):
-        return "Each task's leader beats the other solvers, with 95% confidence." if led else ""
+    clear = listed(task.name for task in led if task.leading.decided)
     unclear = listed(task.name for task in led if not task.leading.decided)
-    clear = f"The leader beats the other solvers on {listed(decided)}, with 95% confidence. "
-    return f"{clear * bool(decided)}On {unclear} the data show no clear winner."
+    sentences = [
+        f"On {clear} the leader beats every rival, with 95% confidence." * bool(clear),
+        f"On {unclear} the data show no clear winner." * bool(unclear),
+    ]
+    return " ".join(filter(None, sentences))
 
 
-def _margin(group: Group) -> str:
+def _margins(group: Group) -> Iterator[str]:
+    """The next solver in the ranking, and any lower one that is quicker than the leader."""
     if not group.leader or group.challengers.empty:
-        return ""
-    rival = group.challengers.to_dict("records")[0]
-    claims, n = [], rival["pairs"]
-    if rival["ratio"] > 0 and not rival["ratio_censored"]:
-        claims.append(f"takes {times(rival['ratio'])} as long{bracket(rival, 'ratio', times)}")
-    if rival["missed"]:
-        claims.append(f"misses {goal(group.trials)} on {out_of(rival['missed'], n)}")
-    if rival["missed_own"]:
-        claims.append(f"solves {count(rival['missed_own'], 'instance')} that the leader does not")
-    if n < MIN_INSTANCES:
-        doubt = f" {count(n, 'instance')} cannot show a general lead: that takes {MIN_INSTANCES}."
+        return
+    rival, *others = group.challengers.to_dict("records")
+    kind = "setting" if rival["solver"] == group.leader["solver"] else "solver"
+    if group.decided:
+        confidence = " The leader beats every rival, with 95% confidence."
+    elif (n := rival["pairs"]) < MIN_INSTANCES:
+        confidence = (
+            f" {count(n, 'instance')} cannot show a general lead: that takes {MIN_INSTANCES}."
+        )
     else:
-        doubt = f" These {n:,} instances cannot tell the two apart."
-    sentence = f"Its closest rival, {rival['setting']}, {listed(claims)}."
-    return sentence + doubt * (rival["verdict"] == "cannot tell")
+        confidence = f" These {n:,} instances cannot tell the two apart."
+        confidence *= rival["verdict"] == "cannot tell"
+    yield f"The next {kind}, {rival['setting']}, {_against(group, rival)}.{confidence}"
+    if quicker := [each for each in others if each["ratio"] < 1 and not each["ratio_censored"]]:
+        rival = min(quicker, key=lambda each: each["ratio"])
+        yield f"{rival['setting']} ranks lower, though it {_against(group, rival)}."
+
+
+def _against(group: Group, rival: dict) -> str:
+    claims, tried = [], group.ranking.set_index("setting").loc[rival["setting"]]
+    if rival["ratio"] > 0 and not rival["ratio_censored"]:
+        ratio = f"{times(rival['ratio'])} as long as the leader"
+        claims.append(f"typically takes {ratio}{bracket(rival, 'ratio', times)}")
+    if not claims or tried["solved"] < group.trials["problem"].nunique():
+        solved = f"solves {out_of(tried['solved'], tried['instances'])}"
+        own = rival["missed_own"]
+        claims.append(solved + f", including {own:,} that the leader does not" * bool(own))
+    return listed(claims)
+
+
+def _hindsight(group: Group) -> str:
+    if not group.leader:
+        return ""
+    name = group.leader["solver"]
+    settings = group.ranking["solver"].value_counts()
+    if len(settings) == 1 or settings[name] == settings.min():
+        return ""
+    return (
+        f"The leader is the best of {settings[name]:,} settings of {name}, picked in hindsight, "
+        "which favours it over a solver with fewer."
+    )
+
+
+def _unsolved(analysis: Analysis) -> str:
+    trials = analysis.whole.trials
+    solved = trials["problem"].isin(measured(trials[trials["solved"]])["problem"])
+    if solved.all() or not solved.any():  # the headline says so
+        return ""
+    parts = solved.groupby(
+        trials["task" if len(analysis.tasks) > 1 else "family"], sort=False
+    ).any()
+    names = listed(parts.index[~parts])
+    share = out_of(trials.loc[~solved, "problem"].nunique(), trials["problem"].nunique())
+    return f"On {share} no measured solver succeeds." + f" None solves any of {names}." * bool(
+        names
+    )
+
+
+def _simulations(analysis: Analysis) -> Iterator[str]:
+    """The best setting of each emulated solver. Within one task, at the largest size it solves."""
+    trials = analysis.whole.trials
+    for name, own in trials[trials["timing"] == "modelled"].groupby("solver", sort=False):
+        where = ""
+        if len(analysis.tasks) == 1 and own["family"].nunique() > 1:
+            reached = largest_solved(analysis.sized[analysis.sized["solver"] == name])
+            for _, last in reached.head(1).iterrows():
+                own = own[own["family"] == last["family"]]
+                where = f" of {last['family']} ({size_of(last)}), the largest that it mostly solves"
+        table = summarise(own, SETTING).sort_values(["solved", "tts_s"], ascending=[False, True])
+        best = table.iloc[0]
+        time = median_time(best, "modelled median") * (own["family"].nunique() == 1)
+        yield (
+            f"{best['setting']} reaches {goal(own)} on "
+            f"{out_of(best['solved'], best['instances'])}{where}{time}. "
+            "It is a classical simulation: it is not ranked, and is no evidence about hardware."
+        )
 
 
 def _devices(analysis: Analysis) -> Iterator[str]:
-    """The question that the harness is for: how did the annealer do?"""
-    rows, trials = analysis.rows, analysis.whole.trials
-    modelled = trials[trials["timing"] == "modelled"]
-    if len(modelled):
-        reached = largest_solved(analysis.sized[analysis.sized["timing"] == "modelled"])
-        where = ""
-        if modelled["family"].nunique() > 1 and len(reached):
-            modelled = modelled[modelled["family"] == reached["family"].iloc[0]]
-            where = (
-                f" of {reached['family'].iloc[0]} ({size_of(reached.iloc[0])}), its largest solved"
-            )
-        best = summarise(modelled, SETTING).sort_values(
-            ["solved", "tts_s"], ascending=[False, True]
-        )
-        first = best.iloc[0]
-        timed = not first["tts_s_censored"] and modelled["family"].nunique() == 1
-        time = f", in a modelled median of {duration(first['tts_s'])}" * timed
-        yield (
-            f"{first['setting']} reaches {goal(modelled)} on "
-            f"{out_of(first['solved'], first['instances'])}{where}{time}. "
-            "It is a classical simulation: it is not ranked, and is no evidence about hardware."
-        )
+    """The question that the harness is for: how did the real machine do?"""
+    rows = analysis.rows
     clocks = rows.reindex(columns=["host_s", "self_timed"])
-    remote = rows.loc[clocks["host_s"].notna() & clocks["self_timed"].isna(), "setting"]
-    ranking = analysis.whole.ranking
-    for _, first in ranking[ranking["setting"].isin(remote)].drop_duplicates("solver").iterrows():
+    remote = rows.loc[clocks["host_s"].notna() & clocks["self_timed"].isna(), "solver"]
+    if remote.empty:
+        return
+    table = analysis.standings
+    for _, first in table[table["solver"].isin(remote)].drop_duplicates("solver").iterrows():
+        reached = out_of(first["solved_in_all"], first["instances_in_all"])
         yield (
-            f"{first['setting']} ranks {first['rank']} of {len(ranking)}, and reaches "
-            f"{goal(trials)} on {out_of(first['solved'], first['instances'])}. Its time is the "
+            f"{first['setting']} ranks {first['rank']} of {len(table)}, and reaches "
+            f"{goal(analysis.whole.trials)} on {reached} in all. Its time is the "
             "device's own, without the network, the queue or the search for an embedding."
         )
 
 
 def _guessing(analysis: Analysis) -> str:
     trials = analysis.whole.trials
-    guesses = trials[trials["solver"] == GUESSING].groupby("problem")["solved"].any()
-    if trials["solver"].nunique() == 1 or not 0 < len(guesses) <= 2 * guesses.sum():
+    if trials["solver"].nunique() == 1:
         return ""
-    leading = analysis.whole.leading if len(analysis.tasks) == 1 else analysis.whole
-    if leading.leader and leading.leader["solver"] == GUESSING:
-        rest = Group("", leading.rows, leading.trials[leading.trials["solver"] != GUESSING])
-        aside = (
-            f" Guessing aside, {verdict(rest)}" if rest.leader and len(analysis.tasks) == 1 else ""
-        )
-        return f"Where guessing wins, the problems are too easy to test a solver.{aside}"
+    leading = [task.leading for task in analysis.tasks]
+    if won := [group for group in leading if group.leader and group.leader["solver"] == GUESSING]:
+        rest = Group("", won[0].rows, won[0].trials[won[0].trials["solver"] != GUESSING])
+        aside = f" Guessing aside, {verdict(rest)}" if len(leading) == 1 and rest.leader else ""
+        where = listed(group.name for group in won)
+        return f"Guessing wins on {where}, so those instances do not test a solver.{aside}"
+    guesses = trials[trials["solver"] == GUESSING].groupby("problem")["solved"].any()
+    if not 0 < len(guesses) <= 2 * guesses.sum():
+        return ""
     return (
         f"Random guessing also reaches {goal(trials)} on {out_of(guesses.sum(), len(guesses))}: "
         "those are easy."
@@ -247,11 +223,10 @@ def _proof(analysis: Analysis) -> str:
     first = Group("", analysis.rows, proofs[proofs["proves"]]).leader
     if not first or first["setting"] == leader["setting"]:
         return ""
-    time = "" if first["tts_s_censored"] else f", in a median of {duration(first['tts_s'])}"
     proven = out_of(first["solved"], trials["problem"].nunique())
     if analysis.whole.leading is not analysis.whole:
         proven += f" of {analysis.whole.leading.name}"
-    return f"For a proof, {first['setting']} ranks first: it settles {proven}{time}."
+    return f"For a proof, {first['setting']} ranks first: it settles {proven}{median_time(first)}."
 
 
 def _ground_truth(analysis: Analysis) -> Iterator[str]:
@@ -273,11 +248,10 @@ def _ground_truth(analysis: Analysis) -> Iterator[str]:
 
 
 def _failures(analysis: Analysis) -> str:
-    failed = analysis.rows[analysis.rows["status"].isin(FAILURES)]
-    if failed.empty:
-        return ""
-    statuses = ", ".join(failed["status"].unique()).replace("_", " ")
-    return (
-        f"Results are missing from {out_of(len(failed), len(analysis.rows), 'cell')}, for "
-        f"{listed(failed['solver'].unique())} ({statuses}): see Failures."
-    )
+    failed, causes = failed_cells(analysis.rows), []
+    for status, own in failed.groupby("status"):
+        tasks = f" on {listed(own['task'].unique(), 3)}" * (analysis.rows["task"].nunique() > 1)
+        solvers = listed(own["solver"].unique(), 3)
+        causes.append(f"{len(own):,} {OUTCOMES[str(status)]} ({solvers}{tasks})")
+    share = out_of(len(failed), len(analysis.rows), "cell")
+    return f"No answer counts in {share}: {'; '.join(causes)}. See Failures." * bool(causes)

@@ -24,13 +24,15 @@ def reach(analysis: Analysis) -> str:
     """How far each solver gets on its best formulation, and how the leader's time grows."""
     sized = measured(analysis.sized)
     reached = largest_solved(sized).drop_duplicates("solver")
-    if sized["family"].nunique() < 2 or reached.empty:
+    if sized["family"].nunique() < 2 or sized["variables"].nunique() == 1 or reached.empty:
         return ""
-    reached["solver_named"] = reached["solver"] + reached["untested"].map(
-        {True: " (given nothing larger)", False: ""}
+    reached["solver_named"] = (
+        reached["solver"]
+        + [f" on {count(round(n), 'qubit')}" if n > 0 else "" for n in reached["qubits"]]
+        + reached["untested"].map({True: " (given nothing larger)", False: ""})
     )
     places = [
-        f"{size_of(own.iloc[0])} for {listed(own['solver_named'], 6)}"
+        f"{size_of(own.iloc[0].drop('qubits'))} for {listed(own['solver_named'], 6)}"
         for _, own in reached.groupby("family", sort=False)
     ]
     none = sized.loc[~sized["solver"].isin(reached["solver"]), "solver"].unique()
@@ -39,9 +41,12 @@ def reach(analysis: Analysis) -> str:
     last = reached.iloc[0]
     own = sized[(sized["method"] == last["method"]) & ~sized["tts_s_censored"]]
     if len(own) > 1 and (first := own.iloc[0])["family"] != last["family"]:
+        trials = analysis.whole.trials
+        settings = trials.loc[method_names(trials) == last["method"], "setting"].nunique()
+        held_out = ", with settings chosen on other instances" * (settings > 1)
         sentence += (
             f" The median TTS99 of {last['method']} goes from {duration(first['tts_s'])} at "
-            f"{size_of(first)} to {duration(last['tts_s'])} at {size_of(last)}."
+            f"{size_of(first)} to {duration(last['tts_s'])} at {size_of(last)}{held_out}."
         )
     return sentence
 
@@ -49,7 +54,7 @@ def reach(analysis: Analysis) -> str:
 def size_of(line: pd.Series) -> str:
     if not line["variables"] > 0:
         return str(line["family"])
-    qubits = f" on {count(round(line['qubits']), 'qubit')}" if line["qubits"] > 0 else ""
+    qubits = f" on {count(round(line['qubits']), 'qubit')}" if line.get("qubits", 0) > 0 else ""
     return count(round(line["variables"]), "variable") + qubits
 
 

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from .analysis import Analysis
-from .findings import alarms, findings, headline
+from .findings import alarms, findings
+from .headline import headline
 from .inputs import ReportInput
 from .rendering.document import Document, write_document
 from .sections import (
     appendix,
     bounds,
     models,
+    parameters,
     profiles,
     quality,
     ranking,
@@ -29,7 +31,7 @@ SECTIONS = (
     bounds.bounds,
     ranking.comparisons,
     tuning.tuning,
-    speed.parameters,
+    parameters.parameters,
     models.sizes,
     tasks.own_views,
     ranking.details,

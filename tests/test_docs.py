@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 
 import annealbench
+from annealbench.reports.papers import ITEMS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 README_COMMANDS = re.findall(r"^\$ (annealbench .*)", PAGES[0].read_text(), re.MULTILINE)
+REPRODUCE = "annealbench reproduce --quick"
 
 
 def examples(page, language):
@@ -45,13 +47,25 @@ def test_examples_run(page, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("command", README_COMMANDS)
+@pytest.mark.parametrize("command", [each for each in README_COMMANDS if each != REPRODUCE])
 def test_the_readmes_commands_run(command, tmp_path):
     (tmp_path / "gset").mkdir()
     for name in ("G1", "gset/G1", "gset/G2"):
         (tmp_path / name).write_text(f"3 3\n1 2 1\n2 3 1\n1 3 {len(name) + int(name[-1])}\n")
     (tmp_path / "my_module.py").write_text("from dimod import RandomSampler as MySampler")
     assert run(["bash", "-e"], command, tmp_path)
+
+
+@pytest.mark.slow
+def test_every_item_of_the_papers_gets_a_verdict(tmp_path):
+    assert REPRODUCE in README_COMMANDS
+    run(["bash", "-e"], REPRODUCE, tmp_path)
+    page = (tmp_path / "runs" / "reproduce" / "report.html").read_text()
+    found = re.findall(r'id="([\w.]+)">\1: [^<]*</h3>\s*<p[^>]*>From [^<]*Verdict: ([a-z ]+)', page)
+    assert [name for name, _ in found] == [item.name for item in ITEMS]
+    assert {verdict for _, verdict in found} == {"reproduced", "differs", "needs hardware"}
+    assert "cannot test the criterion" not in page
+    assert all(f'href="#{item.name}"' in page for item in ITEMS)
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from ..analysis import EMULATED, Group
 from ..rendering.document import Block
 from ..sections.solves import histograms
 from ..statistics.trials import trials
-from ..wording import duration, number, times
+from ..wording import duration, listed, number, times
 from .item import Claim, Item, Shown, Topic
 from .results import Results, annealed, every, machine, reads_at_optimum, tally, where
 
@@ -19,6 +19,13 @@ ENCODINGS = {"textbook": "thesis's encoding", "compact": "our encoding"}
 def both(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """In the thesis's encoding, and in ours."""
     return where(rows, encoding="textbook"), where(rows, encoding="compact")
+
+
+def _median_times(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of a proof or of 500 reads: a line for each size, and a column for each solver."""
+    rows = rows[(rows["solver"] == "highs") | (rows["reads"] == 500)]
+    rows = rows[(rows["solver"] != "sa") | (rows["formulation"] == "qubo")]
+    return rows.groupby(["task.samples", "solver"])["wall_s"].median().unstack()
 
 
 def _at_optimum(rows: pd.DataFrame) -> str:
@@ -92,9 +99,13 @@ def _branch_and_bound(results: Results) -> Shown:
 def _simulated(results: Results) -> Shown:
     thesis, ours = both(results.rows)
 
-    def slower(rows: pd.DataFrame, solver: str) -> float:
-        annealing = where(rows, solver=solver, num_reads=500, formulation="qubo")
-        return annealing["wall_s"].median() / where(rows, solver="highs")["wall_s"].median()
+    def slower(rows: pd.DataFrame, solver: str) -> pd.Series:
+        medians = _median_times(rows)
+        return medians[solver] / medians["highs"]
+
+    def ratios(rows: pd.DataFrame, solver: str) -> str:
+        each = (f"{times(ratio)} at N\xa0=\xa0{n:g}" for n, ratio in slower(rows, solver).items())
+        return f"{solver} takes {listed(each)}"
 
     def by_reads(rows: pd.DataFrame) -> pd.DataFrame:
         return where(rows, solver="sa").groupby("solver.num_reads")[["wall_s", "distance"]].mean()
@@ -111,12 +122,12 @@ def _simulated(results: Results) -> Shown:
         Claim(
             "Simulated annealing is far slower than branch and bound",
             "at least 10× the time",
-            f"{times(slower(thesis, 'neal'))} by neal, {times(slower(thesis, 'sa'))} by sa",
-            "The median time of 500 reads of the QUBO by neal, D-Wave's annealer, is at least 10× "
-            "that of HiGHS on the QCBO.",
-            bool(slower(thesis, "neal") >= 10),
+            f"{ratios(thesis, 'neal')}; {ratios(thesis, 'sa')}",
+            "At each size, the median time of 500 reads of the QUBO by neal, D-Wave's simulated "
+            "annealer, is at least 10× that of HiGHS on the QCBO.",
+            bool((slower(thesis, "neal") >= 10).all()),
             "The ratio belongs to two programs, not to two methods, and the thesis names neither.",
-            f"{times(slower(ours, 'sa'))} by sa",
+            ratios(ours, "sa"),
         ),
         Claim(
             "Simulated annealing sometimes misses the ground truth",
@@ -144,12 +155,19 @@ def _simulated(results: Results) -> Shown:
 def _quantum(results: Results) -> Shown:
     thesis, ours = both(results.rows)
 
-    def medians(rows: pd.DataFrame) -> tuple[float, float]:
-        return annealed(rows)["wall_s"].median(), where(rows, solver="highs")["wall_s"].median()
-
-    def compared(rows: pd.DataFrame) -> str:
-        quantum, classical = map(duration, medians(rows))
-        return f"{quantum} {machine(annealed(rows))}, against {classical}"
+    def race(rows: pd.DataFrame) -> tuple[bool | None, str]:
+        medians = _median_times(rows)
+        quantum = medians.filter(regex="^qpu").min(axis=1)
+        classical = medians.filter(["highs", "sa", "neal"])
+        wins = [
+            None if pd.isna(time) else bool(time < classical.loc[n].min())
+            for n, time in quantum.items()
+        ]
+        return every(wins), "; ".join(
+            f"at N\xa0=\xa0{n:g}, {duration(quantum[n])} {machine(annealed(rows))}, against "
+            + listed(f"{duration(time)} for {name}" for name, time in row.dropna().items())
+            for n, row in classical.iterrows()
+        )
 
     def against_guessing(rows: pd.DataFrame) -> str:
         guesses = reads_at_optimum(where(rows, solver="random"))
@@ -158,17 +176,18 @@ def _quantum(results: Results) -> Shown:
             f"{_at_optimum(own)} and {reads_at_optimum(own)}, {machine(own)}; guessing, {guesses}"
         )
 
-    quantum, classical = medians(thesis)
+    fastest, compared = race(thesis)
     solved = annealed(thesis)["distance"].dropna() == 0
     claims = [
         Claim(
             "The annealer is the fastest",
             "much faster than the others",
-            compared(thesis),
-            "The median access time of 500 reads is below that of HiGHS on the QCBO.",
-            bool(quantum < classical) if quantum > 0 else None,
-            "HiGHS proves these small problems quickly.",
-            compared(ours),
+            compared,
+            "At each size, the median access time of 500 reads is below the median time of HiGHS "
+            "on the QCBO, and of 500 reads of the QUBO by each simulated annealer.",
+            fastest,
+            "Classical solvers finish these small problems quickly.",
+            race(ours)[1],
             hardware=annealed(thesis),
         ),
         Claim(
@@ -215,7 +234,6 @@ SOLVERS = Topic(
             "Quantum annealing",
             _quantum,
             ANNEALING,
-            {"solver": ["qpu_emulator", "highs", "random"]},
         ),
     ],
 )

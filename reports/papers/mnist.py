@@ -73,7 +73,7 @@ def _table(results: Results) -> Shown:
         amount("pixels", "Pixels"),
         amount("images", "Images"),
         *networks.table_columns(results.rows),
-        words("logistic", "Logistic regression"),
+        words("logistic", "Test accuracy, logistic regression"),
     ]
     caption = "With eight pixels our encoding is larger than the thesis's, and is not run."
     table = Table("table6.2", "table6.2: pixels and training images", data, columns, caption)

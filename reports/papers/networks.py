@@ -8,8 +8,8 @@ from .results import accuracy, every, spread, tally, where, within
 
 STAND_IN = (
     "The thesis trained these on D-Wave's hybrid CQM solver. Without a budget for that, the proven "
-    "optimum of the thesis's model stands in: the best that the hybrid solver could return. "
-    "“Our way” is simulated annealing on our dictionary encoding."
+    "optimum of the thesis's model stands in: the lowest loss that the hybrid solver could "
+    "reach. “Our way” is simulated annealing on our dictionary encoding."
 )
 UNSTATED = "The thesis does not state its points, weight ranges or test set."
 
@@ -51,11 +51,11 @@ def table_line(rows: pd.DataFrame, published: float, part: str = "test") -> dict
 
 def table_columns(rows: pd.DataFrame) -> list[Column]:
     return [
-        words("published", "Published, test"),
-        words("ours", trainer(rows).capitalize()),
+        words("published", "Test accuracy, published"),
+        words("ours", f"Test accuracy, {trainer(rows)}"),
         words("in_range", "In our range"),
-        words("thesis_qubo", "sa on the thesis's QUBO"),
-        words("our_qubo", "sa on our QUBO"),
+        words("thesis_qubo", "Test accuracy, sa on the thesis's QUBO"),
+        words("our_qubo", "Test accuracy, sa on our QUBO"),
     ]
 
 

@@ -1,4 +1,4 @@
-"""The page of `annealbench reproduce`: the verdicts, then each topic's claims and figures."""
+"""The page of `annealbench reproduce`: the verdicts, then each item's claims and figures."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..analysis import Analysis
 from ..inputs import ReportInput
-from ..rendering.document import Block, Document, Notes, Section, write_document
+from ..rendering.document import Block, Document, Heading, Notes, Section, write_document
 from ..rendering.figures import Chart
 from ..rendering.palette import COLOURS, Look, palette
 from ..rendering.tables import Cell, Column, Table, words
@@ -25,7 +25,10 @@ LOOKS = {
     NEEDS_HARDWARE: Look(COLOURS[5], "o"),
     NO_RESULT: Look("#222222", "o"),
 }
-VERDICT = Column("Verdict", lambda row: Cell(row["verdict"], solver=row["verdict"]), "words")
+VERDICT = Column(
+    "Verdict", lambda row: Cell(row["verdict"], solver=row["verdict"], link=row["item"]), "words"
+)
+PAPERS = {"thesis": "Yllana Santiago's thesis (2024)", "slides": "Jain's slides (2019)"}
 RULES = (
     (
         "Each item makes one or more claims, and each claim has a criterion that is tested on our "
@@ -97,16 +100,14 @@ def write_page(
     sections = [_verdicts(judged)] if len(judged) > 1 else []
     for topic in TOPICS:
         if own := [each for each in judged if each.item in topic.items]:
-            blocks = [block for each in own for block in each.shown.blocks]
-            blocks.sort(key=lambda block: isinstance(block, Chart))  # so that they share a grid
-            blocks.insert(0, _claims(topic.title, own))
+            blocks = [block for each in own for block in _item(each, PAPERS[topic.paper])]
             sections.append(Section(topic.title, blocks, topic.introduction))
     sections.append(Section("Rules", [Notes(RULES)]))
     if len(inputs.rows):
         analysis = Analysis(inputs)
         sections += [appendix.failures(analysis), appendix.provenance(analysis)]
     document = Document(
-        title="Yllana Santiago's thesis (2024) and Jain's slides (2019), against our runs",
+        title=f"{listed(PAPERS.values())}, against our runs",
         subtitle=f"{count(len(judged), 'item')} · {count(len(inputs.rows), 'cell')}",
         headline=headline(judged),
         findings=_findings(judged),
@@ -119,15 +120,35 @@ def write_page(
 
 def _verdicts(judged: Sequence[Judged]) -> Section:
     data = pd.DataFrame(_line(item, shown.deciding) for item, shown, _ in judged)
-    columns = _columns("{claim}", "{ours}")
-    caption = "Each item with the claim that decides its verdict. The sections have all the claims."
+    columns = [
+        words("item", "Item", link=True),
+        VERDICT,
+        words("claim", "Claim", "prose"),
+        words("published", "Published", "prose"),
+        words("ours", "Ours", "prose"),
+    ]
+    caption = "Each item with the claim that decides its verdict. Follow its link for the rest."
     return Section("Verdicts", [Table("verdicts", "", data, columns, caption, preview=len(data))])
 
 
-def _claims(title: str, judged: Sequence[Judged]) -> Block:
-    data = pd.DataFrame(_line(item, claim) for item, shown, _ in judged for claim in shown.claims)
-    columns = _columns("{claim}. Criterion: {criterion}", "{ours}. {reason} {beside}")
-    return Table(f"claims {title}", "", data, columns, preview=len(data))
+def _item(judged: Judged, paper: str) -> list[Block]:
+    item, shown, _ = judged
+    data = pd.DataFrame(_line(item, claim) for claim in shown.claims)
+    ours = "{ours}. {reason} {beside}"
+    columns = [
+        words("claim", "Claim", "prose"),
+        words("criterion", "Criterion", "prose"),
+        words("published", "Published", "prose"),
+        Column("Ours", lambda row: Cell(ours.format_map(row).strip()), "prose"),
+        VERDICT,
+    ]
+    return [
+        Heading(
+            f"{item.name}: {item.title}", f"From {paper}. Verdict: {shown.verdict}.", item.name
+        ),
+        Table(f"claims {item.name}", "", data, columns, preview=len(data)),
+        *sorted(shown.blocks, key=lambda block: isinstance(block, Chart)),  # charts share a grid
+    ]
 
 
 def _line(item: Item, claim: Claim) -> dict[str, str]:
@@ -142,14 +163,3 @@ def _line(item: Item, claim: Claim) -> dict[str, str]:
         "reason": claim.reason,
         "beside": claim.beside and f"Our way: {claim.beside}.",
     }
-
-
-def _columns(claim: str, ours: str) -> list[Column]:
-    """The arguments are templates for a line's fields."""
-    return [
-        words("item", "Item"),
-        VERDICT,
-        Column("Claim", lambda row: Cell(claim.format_map(row)), "prose"),
-        words("published", "Published"),
-        Column("Ours", lambda row: Cell(ours.format_map(row).strip()), "prose"),
-    ]

@@ -42,7 +42,10 @@ def _points(size: int, straight: bool, results: Results) -> Shown:
 
     published = described(size, size // 2, straight)
     ours = described(len(data.labels), data.labels.sum(), _separable(data.inputs, data.labels))
-    criterion = "Our first draw fits the description. The points themselves are only pictured."
+    criterion = (
+        "Our first draw fits the description. The thesis only pictures its points, so this checks "
+        "our reconstruction of them, and no result of the thesis."
+    )
     name = f"Data set {row['task.dataset']}"
     claim = Claim(name, published, ours, criterion, ours == published, UNSTATED)
     return Shown([claim], results.pictures(row, "Our first draw.", "Training points"))
@@ -142,10 +145,10 @@ def _activations(results: Results) -> Shown:
     columns = [
         words("activation", "Activation"),
         words("time", "Time"),
-        words("published_train", "Published, training"),
-        words("train", trainer(results.rows).capitalize()),
+        words("published_train", "Training accuracy, published"),
+        words("train", f"Training accuracy, {trainer(results.rows)}"),
         *networks.table_columns(results.rows),
-        words("unseen", f"{trainer(results.rows).capitalize()}, unseen points only"),
+        words("unseen", f"Accuracy on unseen points, {trainer(results.rows)}"),
     ]
     caption = (
         "The hybrid solver takes a limit in seconds, not an anneal time, so one set of our runs "

@@ -62,7 +62,8 @@ def _embeddings(results: Results) -> Shown:
             charts.append(results.chart(title, partial(chips.draw, pegasus, chains), caption))
             if (samples, row["task.encoding"]) == (15, "textbook"):
                 closer = partial(chips.draw, pegasus, chains, zoom=4)
-                charts.append(results.chart(f"{title}, close up", closer))
+                detail = "A detail of the same embedding, with a colour for each chain."
+                charts.append(results.chart(f"{title}, close up", closer, detail))
     return Shown(claims, charts)
 
 
@@ -84,6 +85,8 @@ def _accuracy(results: Results) -> Shown:
                 | {"accuracy": spread(thesis["test_accuracy"], accuracy)}
                 | {"our_accuracy": spread(ours["test_accuracy"], accuracy)}
                 | {"inside": within(published, thesis["test_accuracy"])}
+                | {"mean_accuracy": thesis["test_accuracy"].mean()}
+                | {"our_mean_accuracy": ours["test_accuracy"].mean()}
             )
     data, (thesis, ours) = pd.DataFrame(lines), both(results.rows)
     majority, ratios = thesis["majority_accuracy"].mean(), data["qubits"] / data["published_qubits"]
@@ -117,14 +120,18 @@ def _accuracy(results: Results) -> Shown:
         amount("reads", "Reads"),
         amount("anneal", "Anneal (µs)"),
         amount("published_qubits", "Published qubits"),
-        amount("qubits", "Thesis's encoding"),
-        amount("our_qubits", "Our encoding"),
+        amount("qubits", "Our qubits, thesis's encoding"),
+        amount("our_qubits", "Our qubits, our encoding"),
         amount("published", "Published accuracy", partial(number, digits=4)),
-        words("accuracy", "Thesis's encoding"),
-        words("our_accuracy", "Our encoding"),
+        words("accuracy", "Our accuracy, thesis's encoding"),
+        words("our_accuracy", "Our accuracy, our encoding"),
     ]
     below = tally(data["published"] < majority, "published accuracies")
-    caption = f"Always guessing the commoner class scores {majority:.3f}, which beats {below}."
+    means = data[["mean_accuracy", "our_mean_accuracy"]].melt()["value"].dropna()
+    caption = (
+        f"Always guessing the commoner class scores {majority:.3f}. That beats {below}, and "
+        f"{tally(means < majority, 'mean accuracies')} of our own ({machine(thesis)})."
+    )
     title = f"table6.3: qubits and test accuracy, ours {machine(thesis)}"
     return Shown(
         claims, [Table("table6.3", title, data, columns, caption)], f"Table 6.3: {caption}"

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..analysis import method_names
-from ..rendering.charts import times_against
+from ..rendering.charts import key, times_against
 from ..rendering.document import Notes
 from ..rendering.figures import Chart
 from ..statistics.medians import summarise
 from ..statistics.scaling import DECISIVE, fit_laws
-from ..statistics.trials import SETTING, trials
+from ..statistics.trials import SETTING, measured, trials
 from ..wording import duration, percent, times
 from .adult import both
 from .item import Claim, Item, Shown, Topic
@@ -71,7 +71,7 @@ def _exponential(thesis: pd.DataFrame, ours: pd.DataFrame) -> Claim:
         text,
         "The exponential fit rises, and a power law does not fit decisively better.",
         holds,
-        "Over the few sizes that HiGHS can prove in time, the time does not follow that law.",
+        "HiGHS proves few sizes within our time limit, and those do not establish the law.",
         _span(_medians(our_proofs))[1],
     )
 
@@ -92,9 +92,7 @@ def _figure(results: Results) -> Shown:
 
     def race(points: pd.DataFrame) -> tuple[bool, str]:
         quantum = annealed(points).dropna(subset="tts_s").iloc[-1]
-        rivals = where(
-            points, size=quantum["size"], solver=["exact", "highs"], tts_s_censored=False
-        )
+        rivals = where(measured(points), size=quantum["size"], tts_s_censored=False)
         best = rivals.loc[rivals["tts_s"].idxmin()]
         wins = not quantum["tts_s_censored"] and quantum["tts_s"] < best["tts_s"]
         return bool(wins), (
@@ -124,9 +122,9 @@ def _figure(results: Results) -> Shown:
             "The annealer has an advantage",
             "huge",
             race(points)[1],
-            "At the largest size its time to solution is below that of every exact method.",
+            "At the largest size its time to solution is below that of every classical method.",
             race(points)[0],
-            "The exact methods need neither penalties nor an embedding.",
+            "The problem is small, and classical methods need no embedding.",
             race(our_points)[1],
             hardware=hardware,
         ),
@@ -153,13 +151,13 @@ def _figure(results: Results) -> Shown:
         ),
     ]
 
-    def chart(title: str, data: pd.DataFrame, x: str, y: str, caption: str) -> Chart:
+    def chart(title: str, data: pd.DataFrame, x: str, y: str) -> Chart:
+        modelled = " The emulator's times are modelled." * (kind == "emulated")
+        caption = f"Medians over batches.{modelled} {key(data, 'tts_s')}".strip()
         axis = {"size": "variables of the thesis's QUBO", "samples": "training rows, N"}[x]
         draw = partial(times_against, data.replace(np.inf, np.nan), x, results.palette, (axis, y))
         return Chart(f"fig6.21 {title}", f"fig6.21: {title}", draw, data, caption)
 
-    bounds = "Medians over batches. A hollow triangle is a lower bound."
-    modelled = " The emulator's times are modelled." * (kind == "emulated")
     solution = "time to solution (99%)"
     return Shown(
         claims,
@@ -170,18 +168,14 @@ def _figure(results: Results) -> Shown:
                 drawn,
                 "size",
                 "time for a proof, or for 500 reads",
-                bounds + modelled,
             ),
-            chart(
-                "time to solution, thesis's encoding", points, "size", solution, bounds + modelled
-            ),
-            chart(
-                "time to solution, our encoding", our_points, "samples", solution, bounds + modelled
-            ),
+            chart("time to solution, thesis's encoding", points, "size", solution),
+            chart("time to solution, our encoding", our_points, "samples", solution),
         ],
         f"Figure 6.21, the case for a quantum advantage: branch and bound on the thesis's QUBO "
         f"takes {_span(where(drawn, solver='highs'))[1]}, but enumerating the "
-        f"weights takes {growth_text}. The annealer's time to solution is {race(points)[1]}.",
+        f"weights takes {growth_text}. The annealer's time to solution is {race(points)[1]}, the "
+        "quickest classical method there.",
     )
 
 

@@ -28,8 +28,8 @@ LEVEL = 0.05
 SAME_RATE = f"Fisher's exact test finds no difference in the rate at the {percent(LEVEL)} level."
 OTHER_CHIP = "The slides' chip is retired, and their embedding is only pictured."
 QBOOST = {
-    "AdaBoost": ("stumps_accuracy", 0.89),
-    "DecisionTree": ("adaboost_accuracy", 0.92),
+    "“AdaBoost” (AdaBoost over stumps)": ("stumps_accuracy", 0.89),
+    "“DecisionTree” (AdaBoost over trees)": ("adaboost_accuracy", 0.92),
     "Qboost": ("test_accuracy", 0.92),
     "QboostIt": ("stacked_accuracy", 0.92),
 }
@@ -162,7 +162,10 @@ def _qboost(results: Results) -> Shown:
             hardware=slides,
         )
     )
-    caption = "The first split, by sa with the vote divided by the size of the pool."
+    caption = (
+        "The first split, by sa with the vote divided by the size of the pool. In these pictures, "
+        "AdaBoost is boosted over trees, which the slides call “DecisionTree”."
+    )
     return Shown(claims, results.pictures(ours.iloc[0], caption))
 
 
@@ -187,16 +190,16 @@ def _rbm(results: Results) -> Shown:
         gained = rows["objective"] - uniform
         return gained / (gained + rows["likelihood_gap"])
 
+    contrastive = progress(where(results.rows, solver="baseline"))
     claim = Claim(
         "A sampler on the CPU can train an RBM",
         "a picture, with no score",
-        f"{spread(progress(sampled), percent)} of the exact gradient's gain",
+        f"{spread(progress(sampled), percent)} of the exact gradient's gain by sa, and "
+        f"{spread(contrastive, percent)} by contrastive divergence",
         f"On bars and stripes, the median run gains at least {percent(LEARNT)} of the "
         "log-likelihood that the exact gradient gains over a uniform guess.",
         bool(progress(sampled).median() >= LEARNT),
         "An annealer's reads are not Boltzmann samples.",
-        f"{spread(progress(where(results.rows, solver='baseline')), percent)} by contrastive "
-        "divergence",
     )
     return Shown([claim], results.pictures(sampled.iloc[0], "The first run, trained by sa."))
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import orjson
+import pandas as pd
 
 from ..analysis import GUESSING, MAX_PANELS, MAX_SWEEPS, Analysis
 from ..rendering.document import Block, Listing, Notes, Section
@@ -13,31 +14,48 @@ from ..wording import count, duration, listed, out_of
 
 MAX_RUNS = 8
 FINE = ("optimal", "feasible", "infeasible")
-UNEXPLAINED = {
-    "timeout": "no feasible answer within the time limit",
-    "no_solution": "none of its answers is feasible",
+OUTCOMES = {
+    "timeout": "ran out of time",
+    "late": "answered after the time limit",
+    "no_solution": "found nothing feasible",
+    "out_of_memory": "ran out of memory",
+    "crashed": "crashed",
+    "error": "ended in an error",
+    "not_embeddable": "could not be embedded",
+    "skipped": "did not run",
 }
 
 
+def failed_cells(rows: pd.DataFrame) -> pd.DataFrame:
+    """Those without an answer that counts. One that reached the reference too late is `late`."""
+    fine = rows["status"].isin(FINE)
+    late = fine & (rows["distance"] <= 0) & (rows["successes"] == 0) & rows["timed_out"]
+    return rows[late | ~fine].assign(status=lambda own: own["status"].mask(late, "late"))
+
+
 def failures(analysis: Analysis) -> Section:
-    rows = analysis.rows[~analysis.rows["status"].isin(FINE)]
+    rows = failed_cells(analysis.rows)
     if rows.empty:
         return Section("Failures", [])
-    reason = rows["message"].where(rows["message"] != "", rows["status"].map(UNEXPLAINED))
-    groups = rows.assign(message=reason).groupby(["status", "task", *SETTING], sort=False)
-    data = groups.agg(
-        cells=("key", "size"), instance=("instance", "first"), message=("message", "first")
+    reason = rows["message"].where(rows["message"] != "", "it " + rows["status"].map(OUTCOMES))
+    groups = rows.assign(message=reason).groupby(
+        ["status", "task", *SETTING, "message"], sort=False
     )
+    data = groups.agg(cells=("key", "size"), instances=("instance", _some))
     columns = [
         words("status", "Status"),
         solver(),
         amount("cells", "Cells"),
-        words("instance", "First instance"),
-        words("message", "Its reason", "prose"),
+        words("instances", "Instances", "prose"),
+        words("message", "Reason", "prose"),
     ]
     caption = "A skipped cell counts as not tried. Every other one here counts as unsolved."
     data = data.reset_index().sort_values("cells", ascending=False, kind="stable")
     return Section("Failures", [Table("failures", "", data, columns, caption, preview=8)])
+
+
+def _some(names: pd.Series) -> str:
+    return listed(names.unique())
 
 
 def limits(analysis: Analysis) -> Section:
@@ -72,15 +90,15 @@ def _limits(analysis: Analysis) -> Iterator[str]:
         )
     if (trials["timing"] == "modelled").any():
         yield (
-            "An emulated annealer is a classical simulation with a modelled clock. Its success "
-            "rate need not be that of a quantum annealer."
+            "An emulated annealer or gate machine is a classical simulation with a modelled "
+            "clock. Its success rate need not be that of the real machine."
         )
     if (trials["solver"] == GUESSING).any():
         yield "Random guessing can win on a tiny problem, because a guess costs almost nothing."
     else:
         yield "Random guessing was not run, so nothing shows how easy these instances are."
-    if small := [t.name for t in analysis.tasks if t.trials["problem"].nunique() < MIN_INSTANCES]:
-        yield f"{listed(small)}: fewer than {MIN_INSTANCES} instances give no 95% interval."
+    if (trials.groupby("family")["problem"].nunique() < MIN_INSTANCES).any():
+        yield f"A family of fewer than {MIN_INSTANCES} instances has no 95% intervals."
     if (trials.groupby(["solver", "formulation"])["setting"].nunique() > 1).any():
         yield (
             "The ranking shows each setting in hindsight, which favours a solver with many. "
@@ -127,25 +145,31 @@ def provenance(analysis: Analysis) -> Section:
             Notes([f"The store's runs/ folder has {len(facts) - MAX_RUNS} earlier runs."])
         )
 
-    rows = analysis.rows
-    if len(rows):
-        settings = rows.assign(method=rows.get("method"), device=rows.get("device")).groupby(
-            SETTING, sort=False
-        )
-        data = settings[["method", "device", "solver_parameters", "time_limit", "threads"]].first()
-        given = data["solver_parameters"].map(_parameters)
-        data = data.assign(
-            parameters=(data["method"].astype("string").fillna("") + " " + given).str.strip()
-        )
-        columns = [
-            solver(),
-            words("parameters", "Method and parameters", "prose"),
-            *[words("device", "Device")] * bool(data["device"].notna().any()),
-            amount("time_limit", "Time limit", duration),
-            amount("threads", "Threads"),
-        ]
-        blocks.append(Table("settings", "What was run", data.reset_index(), columns, preview=8))
+    if len(rows := analysis.rows[analysis.rows["status"] != "skipped"]):
+        blocks.append(_settings(rows))
     return Section("Provenance", blocks)
+
+
+def _settings(rows: pd.DataFrame) -> Table:
+    """A line for each way in which a setting ran: `baseline` is another method on each task."""
+    facts = ["method", "device", "solver_parameters", "time_limit", "threads"]
+    groups = rows.reindex(columns=["task", *SETTING, *facts]).groupby(
+        [*SETTING, *facts], sort=False, dropna=False
+    )
+    data = groups.agg(tasks=("task", _some), cells=("task", "size")).reset_index()
+    given = data.pop("solver_parameters").map(_parameters)
+    data["parameters"] = (data["method"].astype("string").fillna("") + " " + given).str.strip()
+    columns = [
+        solver(),
+        *[words("tasks", "Tasks")] * (rows["task"].nunique() > 1),
+        words("parameters", "Method and parameters", "prose"),
+        words("device", "Device"),
+        amount("cells", "Cells"),
+        amount("time_limit", "Time limit", duration),
+        amount("threads", "Threads"),
+    ]
+    data = data.sort_values("solver", kind="stable")
+    return Table("settings", "What was run", data, columns, preview=8)
 
 
 def _parameters(text: str) -> str:

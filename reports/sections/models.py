@@ -14,7 +14,10 @@ def sizes(analysis: Analysis) -> Section:
         topology = built.reindex(columns=["topology"])["topology"].astype("string").fillna("")
         built = built.assign(form=(built["formulation"] + " " + topology).str.strip())
         measures = ["variables", "couplers", "qubits", "longest_chain", "build_s", "embed_s"]
-        each = built.drop_duplicates(["instance_key", "form", "variables", "qubits"])
+        qubits = built["qubits"].where(built["formulation"] == "equbo")  # a circuit's are no chains
+        each = built.assign(qubits=qubits).drop_duplicates(
+            ["instance_key", "form", "variables", "qubits"]
+        )
         data = each.groupby(["family", "form"], sort=False)[measures].median().reset_index()
         columns = [
             words("family", "Family"),

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ..analysis import Analysis
+from ..analysis import Analysis, Group
 from ..rendering.document import Section
 from ..rendering.tables import (
+    Cell,
     Column,
     Table,
     amount,
@@ -23,10 +24,16 @@ from ..statistics.tuning import tune
 from ..wording import duration, exact, percent, times
 
 SOLVED = fraction("solved", "instances", "Solved")
+RATIO = estimate("ratio", "Time over the leader's", times)
 MEDIAN = estimate("tts_s", "Median TTS99")
 DISTANCE = amount("distance", "Mean distance")
 SIZES = amount("variables", "Variables"), amount("qubits", "Qubits")
 FASTER = "← faster (log scale)"
+RANKED = (
+    "Ranked by instances solved, then by the geometric mean of TTS99 over the fastest on each of "
+    "those. TTS99 is the time of one call that reaches the reference 99% of the time, set-up "
+    "included."
+)
 UNRANKED = {
     "modelled": (
         "emulated",
@@ -40,39 +47,43 @@ UNRANKED = {
 
 
 def overall(analysis: Analysis) -> Section:
-    ranking, trials = analysis.across.ranking, analysis.whole.trials
+    trials = analysis.whole.trials
     if not (trials["solved"] | trials["distance"].notna()).any():
         return Section("Ranking", [])
-    several, leading = len(analysis.tasks) > 1, analysis.whole.leading
-    distance, speed, where = [], [], ""  # each task has its own units
-    if not several:
-        times_there = leading.ranking.filter(regex="^(setting|tts_s|distance)")
-        ranking = ranking.drop(columns=times_there.columns[1:]).merge(times_there, how="left")
-        ranking["tts_s_censored"] = ranking["tts_s_censored"].ne(False)
-        distance, speed = [DISTANCE], [MEDIAN, interval_bar("tts_s", FASTER, ranking)]
-        where = f" Times and distances are those of {leading.name}." * (
-            leading is not analysis.whole
-        )
-    weights = " Tasks weigh the same, and an instance not tried counts as unsolved."
-    ranked = Table(
-        "ranking",
-        "Across tasks" * several,
-        ranking.drop(columns=ranking.filter(regex="^tts_s").columns) if several else ranking,
-        [
-            amount("rank", "#"),
-            solver(),
-            SOLVED,
-            *speed,
-            amount("slowdown", "Behind the fastest", times),
-            *distance,
-        ],
-        "Ranked by instances solved, then by the geometric mean of TTS99 over the fastest on "
-        f"each of those.{weights * several} TTS99 is the time of one call that reaches the "
-        "reference 99% of the time, set-up included. Intervals are 95%, over instances; ≥ marks "
-        f"a lower bound.{where}",
+    first = [_leaders(analysis), _across(analysis)] if len(analysis.tasks) > 1 else [_one(analysis)]
+    return Section("Ranking", _filled(*first, _reach(analysis), *_unranked(analysis)))
+
+
+def _one(analysis: Analysis) -> Table:
+    """Its figures are those that the headline and the findings quote."""
+    leading = analysis.whole.leading
+    data = analysis.standings.merge(leading.rivals.filter(regex="^(setting|ratio)"), how="left")
+    data["ratio_censored"] = data["ratio_censored"].eq(True)
+    solved = Column("Solved", lambda row: SOLVED.cell(row) if row["instances"] else Cell("not run"))
+    columns = [amount("rank", "#"), solver(), solved, MEDIAN, interval_bar("tts_s", FASTER, data)]
+    columns += [RATIO, DISTANCE]
+    sized = leading is not analysis.whole
+    if sized:
+        columns.append(fraction("solved_in_all", "instances_in_all", "Solved in all families"))
+    caption = (
+        f"{RANKED} The time over the leader's is the median of the ratios on single instances. "
+        "Intervals are 95%, over instances, and ≥ marks a lower bound."
     )
-    leaders = [_leaders(analysis)] if several else []
-    return Section("Ranking", _filled(*leaders, ranked, _reach(analysis), *_unranked(analysis)))
+    return Table("ranking", f"On {leading.name}" * sized, data, columns, caption)
+
+
+def _across(analysis: Analysis) -> Table:
+    """Without times or distances, since each task has its own scale."""
+    data = analysis.across.ranking
+    data = data.drop(columns=data.filter(regex="^(tts_s|wall_s|distance)").columns)
+    columns = [
+        amount("rank", "#"),
+        solver(),
+        SOLVED,
+        amount("slowdown", "Behind the fastest, where solved", times),
+    ]
+    caption = f"{RANKED} Tasks weigh the same, and an instance not tried counts as unsolved."
+    return Table("ranking", "Across tasks", data, columns, caption)
 
 
 def _reach(analysis: Analysis) -> Table:
@@ -108,35 +119,38 @@ def _leaders(analysis: Analysis) -> Table:
     columns = [words("task", "Task"), solver(title="Leader"), SOLVED, MEDIAN]
     if "rival_setting" in data:
         columns += [
-            words("rival_setting", "Closest rival"),
+            words("rival_setting", "Next solver"),
             estimate("rival_ratio", "Its time over the leader's", times),
             words("lead", "Lead"),
         ]
     caption = (
         "Each task is judged on its largest instances solved. "
-        "A lead is clear if every other solver is slower or solves fewer, with 95% confidence. "
+        "A lead is clear if every rival is slower or solves fewer, with 95% confidence. "
         "A task that no measured solver solved has no leader."
     )
     return Table("leaders", "Each task's leader", data, columns, caption, preview=10)
 
 
 def comparisons(analysis: Analysis) -> Section:
+    groups: dict[str, Group] = {}
+    for group in [*(task.leading for task in analysis.tasks), *analysis.panels]:
+        groups.setdefault(group.trials["family"].iloc[0], group)
     pairs = [
-        task.rivals.assign(task=task.name, leader=task.leader["setting"])
-        for task in analysis.tasks
-        if task.leader
+        group.rivals.assign(family=name, leader=group.leader["setting"])
+        for name, group in groups.items()
+        if group.leader
     ]
-    task = _task_column(analysis)
+    family = [words("family", "Family")] * (analysis.whole.trials["family"].nunique() > 1)
     paired = Table(
         "comparisons",
-        "Each setting against " + ("its task's leader" if task else "the leader"),
+        "Each setting against " + ("its family's leader" if family else "the leader"),
         pd.concat(pairs) if pairs else pd.DataFrame(),
         [
-            *task,
+            *family,
             solver(),
-            *[words("leader", "Leader")] * bool(task),
+            *[words("leader", "Leader")] * bool(family),
             amount("pairs", "Instances"),
-            estimate("ratio", "Time over the leader's", times),
+            RATIO,
             words("verdict", "Verdict"),
         ],
         "The median ratio of TTS99 on the same instance, with a 95% interval, over the instances "
@@ -147,7 +161,7 @@ def comparisons(analysis: Analysis) -> Section:
         "Settings chosen on some instances and timed on the rest",
         tune(analysis.whole.trials).dropna(subset="tts_s"),
         [
-            *task,
+            *family,
             solver(title="Best setting"),
             amount("settings", "Tried"),
             estimate("seen_tts_s", "Median TTS99, in hindsight"),
@@ -161,11 +175,12 @@ def comparisons(analysis: Analysis) -> Section:
 
 
 def details(analysis: Analysis) -> Section:
-    trials = analysis.whole.trials
+    trials, by = analysis.whole.trials, ["family", *SETTING]
+    stopped = analysis.rows.groupby(by)["timed_out"].sum().rename("stopped")
     families = Table(
         "families",
         "By family of instances",
-        summarise(trials, ["family", *SETTING]),
+        summarise(trials, by).join(stopped, on=by),
         [
             words("family", "Family"),
             solver(),
@@ -173,10 +188,12 @@ def details(analysis: Analysis) -> Section:
             amount("proofs", "Proven"),
             amount("rate", "Reads that succeed", percent),
             amount("wall_s", "Median time", duration),
+            *[amount("stopped", "Solves cut short")] * bool(stopped.any()),
             MEDIAN,
             DISTANCE,
         ],
-        "Mean distance is over the instances with a feasible answer.",
+        "Mean distance is over the instances with a feasible answer. Median time counts a solve "
+        "that the time limit cut short at the time when it was stopped.",
         preview=8,
     )
     instances = Table(
@@ -197,10 +214,6 @@ def details(analysis: Analysis) -> Section:
         preview=5,
     )
     return Section("Details", _filled(families, instances))
-
-
-def _task_column(analysis: Analysis) -> list[Column]:
-    return [words("task", "Task")] * (len(analysis.tasks) > 1)
 
 
 def _filled(*tables: Table) -> list[Table]:

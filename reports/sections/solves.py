@@ -32,20 +32,26 @@ def histograms(panel: Group, palette: Palette) -> Iterator[Chart]:
 
     if len(seconds := rows.loc[rows["wall_s"] > 0, "wall_s"]):
         edges = np.geomspace(seconds.min() / 2, seconds.max() * 2, 2 * BINS + 1)
-        bins = charts.bin_counts(rows, "wall_s", edges)
+        bins = charts.bin_counts(_noted(rows, rows["timed_out"], "cut short"), "wall_s", edges)
+        if rows["timed_out"].any():
+            caption += " A solve that the time limit cut short is drawn where it was stopped."
         draw = partial(charts.histograms, bins, palette, "time per solve", seconds=True)
-        yield Chart(f"runtime {panel.name}", f"Runtime: {panel.name}", draw, bins, caption)
+        yield Chart(f"runtime {panel.name}", f"Runtime: {panel.name}", draw, bins, caption.strip())
 
     distance = rows["distance"].where(rows["successes"].notna())
     if distance.notna().any():
-        missed = distance.isna().groupby(rows["setting"]).transform("sum")
-        notes = missed.map(lambda n: f" ({n:,} without an answer)" if n else "")
-        noted = rows.assign(setting=rows["setting"] + notes, distance=distance)
+        noted = _noted(rows, distance.isna(), "without an answer").assign(distance=distance)
         bins = charts.bin_counts(noted, "distance", _edges(distance.dropna()))
         title = f"distance in {rows['objective_name'].iloc[0]}"
         draw = partial(charts.histograms, bins, palette, title)
         caption = "The first bar holds the answers at the reference, and no others."
         yield Chart(f"distance {panel.name}", f"Distance: {panel.name}", draw, bins, caption)
+
+
+def _noted(rows: pd.DataFrame, flags: pd.Series, note: str) -> pd.DataFrame:
+    """Each setting's name says how many of its solves are flagged."""
+    counts = flags.groupby(rows["setting"]).transform("sum")
+    return rows.assign(setting=rows["setting"] + counts.map(lambda n: f" ({n:,} {note})" * (n > 0)))
 
 
 def _edges(distances: pd.Series) -> np.ndarray:

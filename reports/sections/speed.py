@@ -1,4 +1,4 @@
-"""Time to solution against size and against a solver's parameters."""
+"""Time to solution against size."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,15 +12,12 @@ from ..rendering import charts
 from ..rendering.document import Block, Section
 from ..rendering.figures import Chart
 from ..rendering.tables import Table, amount, estimate, solver, words
-from ..statistics.axes import Sweep, parameter_sweeps
-from ..statistics.medians import summarise
+from ..statistics.axes import Sweep
 from ..statistics.sizes import MARGIN, crossings
-from ..statistics.trials import SETTING
 from ..wording import number
 
 MAX_SIZES = 40
 """Drawn on one curve. The fits and the CSV take them all."""
-MAX_PARAMETERS = 4
 SIZES = ["method", "size", "variables", "qubits"]
 
 
@@ -77,7 +74,7 @@ def _curves(analysis: Analysis, sweep: Sweep, work: pd.DataFrame, title: str) ->
     work = work.merge(waits[SIZES].drop_duplicates(SIZES[:2]), how="left")
     sizes = work["size"].drop_duplicates().sort_values()
     spaced = sizes.iloc[:: -(-len(sizes) // MAX_SIZES)]
-    methods = _best_series(waits, "method", charts.MAX_CURVES)["method"]
+    methods = best_series(waits, "method", charts.MAX_CURVES)["method"]
     views = {
         "Time to solution": (waits, "tts_s", "median TTS99"),
         "Amortised time to solution": (work, "tts_s", "median amortised TTS99"),
@@ -101,24 +98,7 @@ def _distances(points: pd.DataFrame, **options: Any) -> Figure:
     return figure
 
 
-def parameters(analysis: Analysis) -> Section:
-    figures = []
-    for panel in analysis.panels:
-        for name, points in parameter_sweeps(panel.rows, summarise(panel.trials, SETTING)):
-            shown = _best_series(points, "series", charts.MAX_CURVES)
-            if (shown["tts_s"] > 0).any():
-                title, titles = f"{panel.name}, against {name}", (name, "median TTS99")
-                draw = partial(charts.times_against, shown, "value", analysis.palette, titles)
-                figures.append(Chart(title, title, partial(draw, series="series"), points))
-    return Section(
-        "Parameters",
-        figures[:MAX_PARAMETERS],
-        "Time to solution as one parameter of a solver or formulation changes. "
-        "Bars are 95% intervals, and a hollow triangle is a lower bound.",
-    )
-
-
-def _best_series(points: pd.DataFrame, series: str, most: int) -> pd.DataFrame:
+def best_series(points: pd.DataFrame, series: str, most: int) -> pd.DataFrame:
     """Those that solved most, and quickest. Two places are kept for an emulator."""
     merit = points.assign(modelled=points["timing"] == "modelled").groupby(series)
     table = merit.agg({"modelled": "any", "solved": "sum", "tts_s": "median"})

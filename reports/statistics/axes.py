@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import orjson
@@ -75,19 +76,35 @@ def _flattened(parameters: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def parameter_sweeps(rows: pd.DataFrame, table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each numeric parameter that is swept, with the lines of `table` for the settings that do.
+class ParameterSweep(NamedTuple):
+    names: tuple[str, ...]
+    """One parameter or two."""
+    points: pd.DataFrame
+    """With their values as `x` and `y`, and a `series`: the setting's name without them."""
 
-    They gain its `value`, and a `series`: the setting's name without that parameter.
+
+def parameter_sweeps(rows: pd.DataFrame, table: pd.DataFrame) -> Iterator[ParameterSweep]:
+    """The lines of `table` whose settings differ in numeric parameters: first grids, then curves.
+
+    A grid is of the two parameters with most values. Any others tell its series apart.
     """
     settings = rows.drop_duplicates("setting").set_index("setting")
-    for column in settings.filter(regex=r"^(solver|formulation)\."):
-        name = str(column).partition(".")[2]
-        value = table["setting"].map(pd.to_numeric(settings[column], errors="coerce"))
-        series = table["setting"].str.replace(rf" {re.escape(name)}=\S+", "", regex=True)
-        swept = value.notna() & (value.groupby(series).transform("nunique") >= MIN_SIZES)
+    given = settings.filter(regex=r"^(solver|formulation)\.").reindex(table["setting"])
+    values = given.set_axis(table.index).apply(pd.to_numeric, errors="coerce")
+    counts = values.nunique().sort_values(ascending=False, kind="stable")
+    varying = list(counts.index[counts > 1])
+    for columns in [*combinations(varying, 2), *combinations(varying, 1)]:
+        names = tuple(column.partition(".")[2] for column in columns)
+        pattern = rf" (?:{'|'.join(map(re.escape, names))})=\S+"
+        axes = dict(zip("xy", (values[column] for column in columns), strict=False))
+        points = table.assign(**axes, series=table["setting"].str.replace(pattern, "", regex=True))
+        points = points.dropna(subset=list(axes))
+        tried = points.groupby("series")[list(axes)].transform("nunique")
+        swept = (tried.min(axis=1) > 1) & (tried.max(axis=1) >= MIN_SIZES)
         if swept.any():
-            yield name, table.assign(value=value, series=series)[swept]
+            yield ParameterSweep(names, points[swept])
+            table = table.drop(points.index[swept])
+            values = values.loc[table.index]
 
 
 def efforts(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:

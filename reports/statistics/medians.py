@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
+from scipy.special import bdtr, bdtrik
 
 from ...tasks.shared.rates import CONFIDENCE
 
@@ -48,8 +48,9 @@ def _order_statistics(n: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sign test's interval, narrowed to its nominal level as Hettmansperger and Sheather do."""
     n = np.maximum(n, MIN_INSTANCES)
     tail = (1 - CONFIDENCE) / 2
-    k = binom.ppf(tail, n, 0.5).astype(int)
-    excess = (tail - binom.cdf(k - 1, n, 0.5)) / binom.pmf(k, n, 0.5)
+    k = np.ceil(bdtrik(tail, n, 0.5)).astype(int)
+    below, up_to = bdtr(k - 1, n, 0.5), bdtr(k, n, 0.5)
+    excess = (tail - below) / (up_to - below)
     return k - 1, (n - k) * excess / (k + (n - 2 * k) * excess)
 
 

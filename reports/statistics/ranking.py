@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
+from scipy.special import bdtr
 
 from ...tasks.shared.rates import CONFIDENCE
 from .medians import bounded_medians, summarise
@@ -20,13 +20,15 @@ def rank(trials: pd.DataFrame) -> pd.DataFrame:
     """Best first: by the share of instances solved, then by speed, then by nearness.
 
     Each task weighs the same, and an instance that a setting did not try counts as unsolved.
+    `wins` counts the instances on which it alone is the fastest. Settings that tie share a rank.
     """
     trials = with_slowdown(trials)
     distance = trials["distance"].fillna(np.inf).groupby(trials["problem"])
+    fastest = trials["slowdown"] == 1
     trials = trials.assign(
         share=trials["solved"] / trials.groupby("task")["problem"].transform("nunique"),
         log_slowdown=np.log(trials["slowdown"]),
-        wins=trials["slowdown"] == 1,
+        wins=fastest & (fastest.groupby(trials["problem"]).transform("sum") == 1),
         place=distance.rank(pct=True),
     )
     by_task = trials.groupby(["setting", "task"], sort=False)
@@ -37,8 +39,10 @@ def rank(trials: pd.DataFrame) -> pd.DataFrame:
         share=(table["share"] / trials["task"].nunique()).round(9),
         slowdown=np.exp(table["log_slowdown"]),
     )
-    table = table.sort_values(["share", "slowdown", "place"], ascending=[False, True, True])
-    table.insert(0, "rank", np.arange(1, len(table) + 1))
+    merits = ["share", "slowdown", "place"]
+    table = table.sort_values(merits, ascending=[False, True, True])
+    places = np.where(table.duplicated(merits), 0, np.arange(1, len(table) + 1))
+    table.insert(0, "rank", np.maximum.accumulate(places))
     return table.drop(columns=["log_slowdown", "place"]).reset_index(drop=True)
 
 
@@ -59,14 +63,15 @@ def compare(trials: pd.DataFrame, setting: str) -> pd.DataFrame:
     table = bounded_medians(pairs, SETTING, "ratio", ratio.where(pairs["solved_own"], 0.0), least)
     counts = pairs.assign(pairs=1, missed=~pairs["solved"], missed_own=~pairs["solved_own"])
     sums = counts.groupby(SETTING, sort=False)[["pairs", "missed", "missed_own"]].sum()
-    table = sums.join(table.assign(ratio_high=top)).reset_index()
+    known = table["ratio"].where(table["ratio"] > 0)
+    table = sums.join(table.assign(ratio=known, ratio_high=top)).reset_index()
 
-    split, tail = table["missed"] + table["missed_own"], (1 - CONFIDENCE) / 2
+    split, tail = (table["missed"] + table["missed_own"]).astype(int), (1 - CONFIDENCE) / 2
     verdicts = {
         "slower": table["ratio_low"] > 1,
         "faster": table["ratio_high"] < 1,
-        "solves fewer": binom.cdf(table["missed_own"], split, 0.5) < tail,
-        "solves more": binom.cdf(table["missed"], split, 0.5) < tail,
+        "solves fewer": bdtr(table["missed_own"], split, 0.5) < tail,
+        "solves more": bdtr(table["missed"], split, 0.5) < tail,
     }
     return table.assign(verdict=np.select(list(verdicts.values()), list(verdicts), "cannot tell"))
 

@@ -32,8 +32,8 @@ def held_out(trials: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 
 def tune(trials: pd.DataFrame) -> pd.DataFrame:
-    """For each task and method with a choice of settings: the best, its fair time, and the cost."""
-    by = ["task", *METHOD]
+    """For each family and method with several settings: the best, its fair time, and the cost."""
+    by = ["family", *METHOD]
     costs = trials.groupby(by, sort=False).agg(
         settings=("setting", "nunique"), problems=("problem", "nunique"), cost_s=("spent_s", "sum")
     )

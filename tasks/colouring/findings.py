@@ -126,8 +126,9 @@ def _cause(trials: pd.DataFrame) -> Iterator[str]:
     if trials.empty:
         return
     best = trials.iloc[0]
+    which = f"the best of its {len(trials)} settings" if len(trials) > 1 else "its one setting"
     yield (
-        f"with {PLAIN}, {best.machine} at the best of its {len(trials)} settings ({best.details}) "
+        f"with {PLAIN}, {best.machine} at {which} ({best.details}) "
         f"succeeds in {_rate(best)}, using {best.qubits:,.0f} qubits for {best.variables:,.0f} "
         f"variables; a read has {best.mean_objective:.1f} conflicts on average."
     )

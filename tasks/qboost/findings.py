@@ -34,7 +34,7 @@ def findings(rows: pd.DataFrame) -> list[str]:
         )
         for group in others:
             sentence += (
-                f" Solved by {solver_named(group)}, QBoost less AdaBoost is "
+                f" Solved by {solver_named(group)}, QBoost's accuracy minus AdaBoost's is "
                 f"{_gain(group, 'adaboost').text('points')}."
             )
         sentences.append(sentence)

@@ -46,5 +46,5 @@ class Difference(NamedTuple):
 
 def solver_named(rows: pd.DataFrame) -> str:
     """The setting that these rows share, marked if no real device was behind it."""
-    emulated = (rows["timing"] == "modelled").any()
-    return rows["setting"].iloc[0] + (" (emulated)" if emulated else "")
+    mark = " (emulated)" * bool((rows["timing"] == "modelled").any())
+    return rows["setting"].iloc[0].removesuffix(mark) + mark

@@ -6,7 +6,8 @@ from made_up_results import proven, sampled, write_store
 from annealbench.bench.reporting import report_input
 from annealbench.bench.terminal import print_summary
 from annealbench.reports.analysis import Analysis
-from annealbench.reports.findings import findings, headline
+from annealbench.reports.findings import findings
+from annealbench.reports.headline import headline
 from annealbench.reports.sections.ranking import overall
 
 SIZES, SIX = (10, 20, 40, 80), range(6)
@@ -27,8 +28,9 @@ def test_the_headline_is_about_the_largest_size_solved(analysis):
         [proven("shy", i, 99, size=10) for i in SIX],
     )
     assert headline(found) == (
-        "On the largest instances solved, toy size=80 (80 variables), flat on qubo is the fastest "
-        "to reach the optimum on all 6 instances, in a median of 2.5\xa0s."
+        "On the largest instances solved, toy size=80 (80 variables), flat on qubo ranks first: "
+        "it reaches the optimum on all 6 instances, with a median TTS99 of 2.5\xa0s, and is the "
+        "fastest on all of them."
     )
     text = " ".join(findings(found))
     assert "80 variables for flat and steep; 20 variables for weak; 10 variables for shy (" in text

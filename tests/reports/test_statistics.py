@@ -10,7 +10,8 @@ from scipy import stats
 from annealbench.bench.reporting import report_input
 from annealbench.bench.terminal import print_summary
 from annealbench.reports.analysis import Analysis
-from annealbench.reports.findings import alarms, findings, headline
+from annealbench.reports.findings import alarms, findings
+from annealbench.reports.headline import headline
 from annealbench.reports.sections.appendix import limits
 from annealbench.reports.statistics.anytime import anytime_curves, arrivals, time_to_target
 from annealbench.reports.statistics.axes import size_sweeps
@@ -72,9 +73,8 @@ def test_failing_quickly_wins_nothing(analysis):
     assert list(ranking["solver"]) == ["slow", "hasty", "broken"]
     assert list(ranking["tts_s_censored"]) == [False, True, True]
     assert list(found.whole.rivals["verdict"]) == ["solves fewer"] * 2
-    assert "slow on qubo is the only measured solver to reach the optimum on all 10" in headline(
-        found
-    )
+    assert headline(found).startswith("slow on qubo reaches the optimum on all 10 instances")
+    assert headline(found).endswith("No other measured solver reaches it on any.")
 
 
 def test_time_outs_raise_the_median(analysis):
@@ -100,13 +100,13 @@ def test_tasks_weigh_the_same(analysis):
         [sampled(s, 0, 9 * (s == "b"), task="small") for s in "ab"],
     )
     assert dict(found.whole.ranking[["solver", "share"]].to_numpy()) == {"b": 0.75, "a": 0.5}
-    assert headline(found).startswith("No solver ranks first on every task")
+    assert headline(found) == "Of 2 tasks, a ranks first on 1 and b on 1."
 
 
 @pytest.mark.parametrize(
     ("seconds", "fastest", "words"),
     [
-        ([3] * 10, True, "takes 3× as long (95% interval: 3× to 3×)"),
+        ([3] * 10, True, "takes 3× as long as the leader (95% interval: 3× to 3×)"),
         ([0.5, 3] * 5, False, "These 10 instances cannot tell the two apart"),
         ([3] * 5, False, "5 instances cannot show a general lead"),
     ],
@@ -116,7 +116,7 @@ def test_a_win_is_claimed_only_with_evidence(analysis, seconds, fastest, words):
         [proven("a", i) for i in range(len(seconds))],
         [proven("b", i, time) for i, time in enumerate(seconds)],
     )
-    assert ("is the fastest" in headline(found)) == fastest
+    assert ("beats every rival" in findings(found)[0]) == fastest
     assert words in findings(found)[0]
 
 
@@ -126,9 +126,10 @@ def test_a_quicker_rival_that_missed_once_is_named(analysis):
         [proven("b", i, seconds=9) for i in TEN],
         [sampled("c", i, 100 * (i > 0)) for i in TEN],
     )
-    assert "is the fastest" not in headline(found)
-    assert findings(found)[0].startswith("Its closest rival, c on qubo, takes 0.01× as long")
-    assert "misses the optimum on 1 of 10 instances" in findings(found)[0]
+    assert headline(found).endswith("is the fastest on 1 of them.")
+    assert findings(found)[0].startswith("The next solver, b on qubo, typically takes 9× as long")
+    assert findings(found)[1].startswith("c on qubo ranks lower, though it typically takes 0.01×")
+    assert findings(found)[1].endswith("and solves 9 of 10 instances.")
 
 
 def test_the_best_answer_seen_is_not_called_the_optimum(analysis):
@@ -166,10 +167,12 @@ def test_findings_place_a_real_device_guessing_and_the_proof(analysis):
         [proven("prover", i, seconds=2) for i in TEN],
     )
     text = " ".join([headline(found), *findings(found)])
-    assert text.startswith("Random guessing (random on qubo) is the fastest")
-    assert "Guessing aside, device on qubo is the fastest" in text
+    assert text.startswith("Random guessing (random on qubo) ranks first")
+    assert "Guessing aside, device on qubo ranks first" in text
     assert "device on qubo ranks 2 of 3" in text
-    assert "prover on qubo ranks first: it settles all 10 instances, in a median of 2" in text
+    assert (
+        "prover on qubo ranks first: it settles all 10 instances, with a median TTS99 of 2" in text
+    )
 
 
 def test_a_trained_models_accuracy_is_shown_beside_its_baseline(analysis, capsys):
