@@ -14,6 +14,8 @@ from .statistics.trials import SETTING, by_proof, measured
 from .wording import count, listed, out_of, percent, support, times
 
 MAX_LAWS = 2
+MAX_CAUSES = 3
+"""With more kinds of failure, the first screen does not name their solvers."""
 MAX_CHARACTERS = 220
 """Of a task's own finding, on the first screen."""
 CONTENDED_SHARE = 0.25
@@ -121,8 +123,10 @@ def _against(group: Group, rival: dict) -> str:
     if rival["ratio"] > 0 and not rival["ratio_censored"]:
         ratio = f"{times(rival['ratio'])} as long as the leader"
         claims.append(f"typically takes {ratio}{bracket(rival, 'ratio', times)}")
-    if not claims or tried["solved"] < group.trials["problem"].nunique():
+    total = group.trials["problem"].nunique()
+    if not claims or tried["solved"] < total:
         solved = f"solves {out_of(tried['solved'], tried['instances'])}"
+        solved += " that it was given" * bool(tried["instances"] < total)
         own = rival["missed_own"]
         claims.append(solved + f", including {own:,} that the leader does not" * bool(own))
     return listed(claims)
@@ -151,7 +155,7 @@ def _unsolved(analysis: Analysis) -> str:
     ).any()
     names = listed(parts.index[~parts])
     share = out_of(trials.loc[~solved, "problem"].nunique(), trials["problem"].nunique())
-    return f"On {share} no measured solver succeeds." + f" None solves any of {names}." * bool(
+    return f"On {share} no measured solver reaches {goal(trials)}." + f" That includes every instance of {names}." * bool(
         names
     )
 
@@ -252,6 +256,7 @@ def _failures(analysis: Analysis) -> str:
     for status, own in failed.groupby("status"):
         tasks = f" on {listed(own['task'].unique(), 3)}" * (analysis.rows["task"].nunique() > 1)
         solvers = listed(own["solver"].unique(), 3)
-        causes.append(f"{len(own):,} {OUTCOMES[str(status)]} ({solvers}{tasks})")
+        who = f" ({solvers}{tasks})" * (failed["status"].nunique() <= MAX_CAUSES)
+        causes.append(f"{len(own):,} {OUTCOMES[str(status)]}{who}")
     share = out_of(len(failed), len(analysis.rows), "cell")
     return f"No answer counts in {share}: {'; '.join(causes)}. See Failures." * bool(causes)

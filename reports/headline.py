@@ -50,7 +50,8 @@ def _no_leader(group: Group) -> str:
             return "Only emulated solvers ran. Their times are modelled, so nothing is ranked."
         return "None of these times was measured by annealbench, so nothing is ranked."
     first, sentence = group.ranking.iloc[0], f"No measured solver reached {goal(group.trials)}"
-    if first["distance"] > 0 and group.trials["family"].nunique() == 1:  # or distances do not add
+    alike = group.trials["family"].nunique() == 1
+    if alike and first["distance"] > 0 and (group.ranking["distance"] <= first["distance"]).sum() == 1:
         away = number(first["distance"])
         return f"{sentence}. {first['setting']} came nearest, {away} away on average."
     return f"{sentence} within the limits."
@@ -61,7 +62,7 @@ def _across(tasks: list[Group]) -> str:
     led = Counter(min(names) for names in firsts if len(names) == 1).most_common()
     if led and led[0][1] == len(tasks):
         return f"{led[0][0]} ranks first on {out_of(len(tasks), len(tasks), 'task')}."
-    led += [("a tie of solvers", sum(len(names) > 1 for names in firsts))]
+    led += [("several solvers jointly", sum(len(names) > 1 for names in firsts))]
     led += [("no solver", firsts.count(set()))]
     (name, most), *others = [(name, n) for name, n in led if n]
     shares = [f"{name} ranks first on {most}", *(f"{name} on {n}" for name, n in others)]

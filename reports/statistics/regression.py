@@ -3,9 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_ndtr
-from scipy.stats import t as student
+from scipy.special import log_ndtr, stdtrit
 
 from ...tasks.shared.rates import CONFIDENCE
 
@@ -43,6 +41,8 @@ def fit_line(x: np.ndarray, y: np.ndarray, censored: np.ndarray) -> Line:
 
     start = np.linalg.lstsq(design, terms[:, 2])[0]
     scatter = max((terms[:, 2] - design @ start).std(), RESOLUTION)
+    from scipy.optimize import minimize  # slow to import, and most reports fit nothing
+
     w = minimize(
         lambda w: derivatives(w)[0].sum(),
         np.append(start, 1) / scatter,
@@ -54,6 +54,6 @@ def fit_line(x: np.ndarray, y: np.ndarray, censored: np.ndarray) -> Line:
     leverage = (design**2).sum(axis=1) / len(x)
     gradient = np.array([0, 1, -w[1] / w[2]]) / (w[2] * unit)
     influence = scores @ np.linalg.solve(hessian, gradient) / (1 - leverage)
-    margin = student.ppf((1 + CONFIDENCE) / 2, exact.sum() - 2) * np.linalg.norm(influence)
+    margin = stdtrit(exact.sum() - 2, (1 + CONFIDENCE) / 2) * np.linalg.norm(influence)
     slope = w[1] / (w[2] * unit)
     return Line(slope, slope - margin, slope + margin, -loss)

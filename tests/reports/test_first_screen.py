@@ -30,19 +30,19 @@ PARTS = {
     "TIME": r"([\d.,]+\xa0(?:µs|ms|s|min))",
     "NAME": r"(\w+) on qubo",
     "NAMES": r"([\w=, ]+?)",
-    "GOAL": "the optimum",
+    "GOAL": "the (?:optimum|best answer seen)",
 }
 CHECKS = {}
 
 
-def made_up(seed, tasks, sizes, instances, solvers, failing=0.2):
+def made_up(seed, tasks, sizes, instances, solvers, failing=0.2, columns=()):
     """`twin` ties with `a`, and the task `hard` and the size 99 defeat every solver."""
     rng, rows = random.Random(seed), []
     for task in tasks:
         for size in sizes:
             pace = {solver: rng.lognormvariate(0, 1) for solver in solvers}
             for i in range(instances):
-                where = {"task": task, "size": size, "time_limit": LIMIT}
+                where = {"task": task, "size": size, "time_limit": LIMIT} | dict(columns)
                 hopeless = task == "hard" or size == 99
                 for name in solvers:
                     luck, time = rng.random(), pace[name] * rng.choice([1, 1, 2, 3])
@@ -188,7 +188,7 @@ def _leader(facts, size, leader, level, reached, given, time, wins, alone):
 def _leaders(facts, total, shares):
     firsts = [task.leading().firsts() for task in facts.split("task").values()]
     kinds = Counter(
-        min(s) if len(s) == 1 else "a tie of solvers" if s else "no solver" for s in firsts
+        min(s) if len(s) == 1 else "several solvers jointly" if s else "no solver" for s in firsts
     )
     said = (part.replace(" ranks first", "").split(" on ") for part in names(shares))
     assert {name: int(n) for name, n in said} == kinds and int(total) == len(firsts)
@@ -197,7 +197,7 @@ def _leaders(facts, total, shares):
 @check(
     r"(The next solver, )?NAME(?:,| ranks lower, though it) "
     r"(?:typically takes ([\d.,]+)× as long as the leader(?: \(95% interval: (.*?)\))?)?"
-    r"(?: and )?(?:solves SHARE(?:, including (\d+) that the leader does not)?)?\.(.*)"
+    r"(?: and )?(?:solves SHARE(?: that it was given)?(?:, including (\d+) that the leader does not)?)?\.(.*)"
 )
 def _rival(facts, is_next, rival, ratio, interval, reached, extra, confidence):
     own, leader = facts.leading(), facts.leader
@@ -238,7 +238,7 @@ def _clear(facts, clear, unclear):
     assert agrees(unclear, led.keys() - clear) if unclear else clear == led.keys()
 
 
-@check(r"On SHARE no measured solver succeeds\.(?: None solves any of NAMES\.)?")
+@check(r"On SHARE no measured solver reaches GOAL\.(?: That includes every instance of NAMES\.)?")
 def _unsolved(facts, missed, where):
     assert share(missed) == (len(facts.instances - facts.all_solved()), len(facts.instances))
     parts = facts.split("task")
@@ -257,10 +257,11 @@ def _failures(facts, lost, causes):
     assert share(lost) == (sum(map(len, cells.values())), len(facts.rows))
     for cause in causes.split("; "):
         n, outcome, solvers, tasks = re.fullmatch(
-            r"(\d+) (.*) \((.*?)(?: on (.*))?\)", cause
+            r"(\d+) (.*?)(?: \((.*?)(?: on (.*))?\))?", cause
         ).groups()
         own = cells.pop(outcome)
-        assert int(n) == len(own) and agrees(solvers, {row["solver"] for row in own})
+        assert int(n) == len(own)
+        assert not solvers or agrees(solvers, {row["solver"] for row in own})
         assert not tasks or agrees(tasks, {row["task"] for row in own})
     assert not cells
 
@@ -327,9 +328,37 @@ def _proof(facts, solver, settled, time):
 )
 def _nobody(facts, nearest):
     assert not facts.all_solved()
+    answered = {row["solver"] for row in facts.rows if row["feasible"]} & facts.times.keys()
+    assert not nearest or answered == {nearest}  # since every answer is 1 away
+
+
+@check(r"There is no ground truth for SHARE\. .* It was reached by (\d+) independent solves\.")
+def _best_seen(facts, unknown, solves):
+    assert share(unknown) == (len(facts.instances),) * 2
+    assert set(Counter(r["instance"] for r in facts.rows if tts(r) < inf).values()) == {int(solves)}
+    assert not any(row["given_reference"] for row in facts.rows)
+
+
+@check(r"The machine was busy: SHARE waited for a processor, .*")
+def _busy(facts, waited):
+    timed = [row for row in facts.rows if row["wall_s"]]
+    assert share(waited) == (sum(row["contended"] for row in timed), len(timed))
+
+
+@check(r"Random guessing also reaches GOAL on SHARE: those are easy\.")
+def _easy(facts, reached):
+    assert share(reached) == facts.record("random")
+
+
+@check(r"Guessing wins on NAMES, so those instances do not test a solver\.")
+def _guessing(facts, won):
+    families = [task.leading() for task in facts.split("task").values()]
+    led = {own.rows[0]["task"] for own in families if own.firsts() == {"random"}}
+    assert agrees(won, led)
 
 
 SOLVERS = ["a", "b", "c", "prover", "mock"]
+UNPROVEN = {"given_reference": None, "given_reference_kind": "", "bound": 9}
 STORES = {
     "one family": (["toy"], [8], 20, SOLVERS),
     "no failures": (["toy"], [8], 30, SOLVERS, 0),
@@ -339,6 +368,9 @@ STORES = {
     "sizes, 400 rows": (["toy"], [8, 16, 32, 99], 20, SOLVERS),
     "tasks, 320 rows": (["w", "x", "y", "hard"], [8, 16], 8, SOLVERS),
     "tasks with ties": (["x", "y", "z"], [8], 8, ["a", "twin", "b"]),
+    "guessing": (["x", "y"], [8], 8, ["a", "prover", "random"], 0.05),
+    "a busy machine": (["toy"], [8], 8, SOLVERS, 0, {"contended": True}),
+    "only a bound": (["toy"], [8], 8, ["a", "b"], 0, UNPROVEN),
     "nothing solved": (["hard"], [8], 8, SOLVERS),
 }
 
@@ -370,7 +402,7 @@ def test_every_opening_sentence_is_true(tmp_path, store, seed):
     assert ("See Failures" in text) == any(
         row["status"] in STATUSES or row["wall_s"] > LIMIT for row in facts.rows
     )
-    assert ("no measured solver succeeds" in text) == (set() < facts.all_solved() < facts.instances)
+    assert ("no measured solver reaches" in text) == (set() < facts.all_solved() < facts.instances)
 
 
 def test_failures_and_what_was_run_merge_only_what_is_alike(tmp_path):
@@ -378,8 +410,8 @@ def test_failures_and_what_was_run_merge_only_what_is_alike(tmp_path):
     rows += [proven("baseline", task=task, method=f"{task}'s own") for task in ("x", "y")]
     tables = blocks_of(report_document(report_input([write_store(tmp_path, rows)])))
     assert tables["failures"].data[["message", "instances"]].to_numpy().tolist() == [
-        ["after 0 calls", "toy seed=0 and toy seed=1"],
-        ["after 1 calls", "toy seed=2 and toy seed=3"],
+        ["after 0 calls", "toy size=8 seed=0 and toy size=8 seed=1"],
+        ["after 1 calls", "toy size=8 seed=2 and toy size=8 seed=3"],
     ]
     run = tables["settings"].data.set_index("tasks")["parameters"]
     assert (run["x"], run["y"]) == ("x's own", "y's own")
