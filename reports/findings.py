@@ -155,8 +155,9 @@ def _unsolved(analysis: Analysis) -> str:
     ).any()
     names = listed(parts.index[~parts])
     share = out_of(trials.loc[~solved, "problem"].nunique(), trials["problem"].nunique())
-    return f"On {share} no measured solver reaches {goal(trials)}." + f" That includes every instance of {names}." * bool(
-        names
+    return (
+        f"On {share} no measured solver reaches {goal(trials)}."
+        + f" That includes every instance of {names}." * bool(names)
     )
 
 

@@ -65,7 +65,7 @@ def crossing(analysis: Analysis) -> str:
         table = pd.DataFrame({"overtakes": furthest}).merge(table).head(MAX_CROSSINGS)
         claims = [
             f"{winner} overtakes {loser} between {before:,} and {after:,}"
-            for winner, loser, before, after in table.itertuples(index=False)
+            for winner, loser, before, after, *_ in table.itertuples(index=False)
         ]
         if claims:
             return f"As {_growing(sweep)}, by median TTS99 {'; '.join(claims)}."

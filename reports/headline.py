@@ -51,7 +51,11 @@ def _no_leader(group: Group) -> str:
         return "None of these times was measured by annealbench, so nothing is ranked."
     first, sentence = group.ranking.iloc[0], f"No measured solver reached {goal(group.trials)}"
     alike = group.trials["family"].nunique() == 1
-    if alike and first["distance"] > 0 and (group.ranking["distance"] <= first["distance"]).sum() == 1:
+    if (
+        alike
+        and first["distance"] > 0
+        and (group.ranking["distance"] <= first["distance"]).sum() == 1
+    ):
         away = number(first["distance"])
         return f"{sentence}. {first['setting']} came nearest, {away} away on average."
     return f"{sentence} within the limits."

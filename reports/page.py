@@ -60,4 +60,6 @@ def report_document(inputs: ReportInput, stamp: str = "") -> Document:
         sections=[section(analysis) for section in SECTIONS],
         palette=analysis.palette,
         stamp=stamp,
+        solvers=sorted(rows["solver"].unique()),
+        tasks=rows.groupby("family", sort=False)["task"].first().to_dict(),
     )

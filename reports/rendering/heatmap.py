@@ -36,9 +36,7 @@ def heat_map(cells: pd.DataFrame, titles: Sequence[str]) -> Figure:
             )
         ink = "white" if shade > 0.6 else INK
         place = left + 0.5, bottom + 0.5
-        axes.text(
-            *place, cell["text"], color=ink, size=8, ha="center", va="center", rotation=90 * turned
-        )
+        axes.text(*place, cell["text"], color=ink, ha="center", va="center", rotation=90 * turned)
     for axis, values in ((axes.xaxis, columns), (axes.yaxis, rows)):
         axis.set_ticks([index + 0.5 for index in range(len(values))], list(map(number, values)))
     axes.set(xlim=(0, len(columns)), ylim=(0, len(rows)))

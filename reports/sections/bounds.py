@@ -42,7 +42,9 @@ def bounds(analysis: Analysis) -> Section:
                 "Each solver's best answer so far is the thick line, and its bound is the thin "
                 "one. They meet when the proof is complete. This is the family's first instance."
             )
-            blocks.append(Chart(f"bounds {panel.name}", title, draw, steps, caption))
+            blocks.append(
+                Chart(f"bounds {panel.name}", title, draw, steps, caption, about=panel.name)
+            )
     return Section("Bounds", blocks, "A bound is a value that no answer can beat.")
 
 

@@ -1,6 +1,7 @@
 """Time to solution and feasible reads, as one or two parameters of a solver change."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -24,7 +25,11 @@ TIME, FEASIBLE = "median TTS99", "share of reads that are feasible"
 
 
 def parameters(analysis: Analysis) -> Section:
-    sweeps = (sweep for panel in analysis.panels for sweep in _sweeps(panel, analysis.palette))
+    sweeps = (
+        [replace(chart, about=panel.name) for chart in sweep]
+        for panel in analysis.panels
+        for sweep in _sweeps(panel, analysis.palette)
+    )
     return Section(
         "Parameters",
         [chart for sweep in islice(sweeps, MAX_SWEEPS) for chart in sweep],
@@ -66,10 +71,9 @@ def _curves(title: str, name: str, points: pd.DataFrame, palette: Palette) -> It
     shown = best_series(points, "series", charts.MAX_CURVES)
     ringed = shown.assign(effort=(shown["edge"] != "").map({True: "edge", False: ""}))
     draw = partial(charts.times_against, ringed, "x", palette, (name, TIME), series="series")
-    caption = "Bars are 95% intervals, and a hollow triangle is a lower bound."
-    caption += " A ring marks a best value at the edge." * bool(shown["edge"].any())
+    caption = charts.key(ringed)
     data = points.rename(columns={"x": "value"})
-    yield Chart(title, title, draw, data, caption + _all_feasible(shown))
+    yield Chart(title, title, draw, data, (caption + _all_feasible(shown)).strip())
     if (shown["feasible_share"] < 1).any():
         title = f"Feasible reads: {title}"
         yield Chart(title, title, partial(_shares, shown, name, palette), data)

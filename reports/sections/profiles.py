@@ -44,13 +44,15 @@ def profiles(analysis: Analysis) -> Section:
         curves = anytime_curves(rows, steps)
         if curves.empty:
             continue
-        targets.append(time_to_target(rows, steps, GAPS).assign(instances=panel.name))
+        targets.append(time_to_target(rows, steps, GAPS).assign(family=panel.name))
         if curves["distance"].any():
             titles = "time", "median distance"
             draw = partial(charts.steps, curves, "seconds", "distance", analysis.palette, titles)
             caption = "The distance that is reached with 99% certainty in a given time."
             title = f"Anytime curves: {panel.name}"
-            blocks.append(Chart(f"anytime {panel.name}", title, draw, curves, caption))
+            blocks.append(
+                Chart(f"anytime {panel.name}", title, draw, curves, caption, about=panel.name)
+            )
     if targets:
         columns = [
             estimate(f"within_{gap:g}_s", f"Within {percent(gap)}" if gap else "At the reference")
@@ -61,7 +63,7 @@ def profiles(analysis: Analysis) -> Section:
                 "time-to-target",
                 "Median time to a target",
                 pd.concat(targets),
-                [words("instances", "Instances"), solver(), *columns],
+                [words("family", "Family"), solver(), *columns],
                 "A gap is a share of the reference value, or of 1 if that is less. A solver that "
                 "logs its progress is timed here to its answer, without its proof. "
                 f"At most {MAX_CELLS} cells of a setting are used.",

@@ -32,7 +32,9 @@ def quality(analysis: Analysis) -> Section:
         )
         data = dots[["instance", *SETTING, "test_accuracy", *present]]
         caption = "A dot is one solve, and the bar is their mean."
-        blocks.append(Chart(f"accuracy {panel.name}", panel.name, draw, data, caption))
+        blocks.append(
+            Chart(f"accuracy {panel.name}", panel.name, draw, data, caption, about=panel.name)
+        )
 
     for task in analysis.tasks[:MAX_PANELS]:
         if metrics := _metrics(task.rows):
@@ -49,7 +51,17 @@ def quality(analysis: Analysis) -> Section:
                 facts = (f"{_spelt(name)} {number(rows[name].max())}" for name in same)
                 caption += f" The same in all: {', '.join(facts)}."
             title = f"Measures of {task.name}"
-            blocks.append(Table(f"measures {task.name}", title, data, names + columns, caption, 8))
+            blocks.append(
+                Table(
+                    f"measures {task.name}",
+                    title,
+                    data,
+                    names + columns,
+                    caption,
+                    8,
+                    about=task.name,
+                )
+            )
     return Section("Quality", blocks, "The best answer of each solve, by its task's own measures.")
 
 

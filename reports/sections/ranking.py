@@ -113,10 +113,11 @@ def _leaders(analysis: Analysis) -> Table:
     for task in analysis.tasks:
         if (group := task.leading).leader:
             rival = group.challengers.filter(regex="^(setting|ratio)").head(1).add_prefix("rival_")
-            lead = {"task": group.name, "lead": "clear" if group.decided else "not shown"}
+            lead = {"task": task.name, "family": group.trials["family"].iloc[0]}
+            lead |= {"lead": "clear" if group.decided else "not shown"}
             lines.append(group.leader | lead | next(iter(rival.to_dict("records")), {}))
     data = pd.DataFrame(lines)
-    columns = [words("task", "Task"), solver(title="Leader"), SOLVED, MEDIAN]
+    columns = [words("family", "Task"), solver(title="Leader"), SOLVED, MEDIAN]
     if "rival_setting" in data:
         columns += [
             words("rival_setting", "Next solver"),
@@ -128,7 +129,7 @@ def _leaders(analysis: Analysis) -> Table:
         "A lead is clear if every rival is slower or solves fewer, with 95% confidence. "
         "A task that no measured solver solved has no leader."
     )
-    return Table("leaders", "Each task's leader", data, columns, caption, preview=10)
+    return Table("leaders", "Each task's leader", data, columns, caption, 10, picked_by=["task"])
 
 
 def comparisons(analysis: Analysis) -> Section:

@@ -36,7 +36,14 @@ def histograms(panel: Group, palette: Palette) -> Iterator[Chart]:
         if rows["timed_out"].any():
             caption += " A solve that the time limit cut short is drawn where it was stopped."
         draw = partial(charts.histograms, bins, palette, "time per solve", seconds=True)
-        yield Chart(f"runtime {panel.name}", f"Runtime: {panel.name}", draw, bins, caption.strip())
+        yield Chart(
+            f"runtime {panel.name}",
+            f"Runtime: {panel.name}",
+            draw,
+            bins,
+            caption.strip(),
+            about=panel.name,
+        )
 
     distance = rows["distance"].where(rows["successes"].notna())
     if distance.notna().any():
@@ -45,7 +52,14 @@ def histograms(panel: Group, palette: Palette) -> Iterator[Chart]:
         title = f"distance in {rows['objective_name'].iloc[0]}"
         draw = partial(charts.histograms, bins, palette, title)
         caption = "The first bar holds the answers at the reference, and no others."
-        yield Chart(f"distance {panel.name}", f"Distance: {panel.name}", draw, bins, caption)
+        yield Chart(
+            f"distance {panel.name}",
+            f"Distance: {panel.name}",
+            draw,
+            bins,
+            caption,
+            about=panel.name,
+        )
 
 
 def _noted(rows: pd.DataFrame, flags: pd.Series, note: str) -> pd.DataFrame:

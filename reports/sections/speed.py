@@ -26,8 +26,8 @@ def scaling(analysis: Analysis) -> Section:
     fits, crossed = [], []
     for sweep, points, fit in analysis.scalings:
         title = f"{sweep.title}, against {sweep.axis}"
-        fits.append(fit.assign(sweep=title, method=method_names(fit)))
-        crossed.append(crossings(analysis.sized, sweep).assign(sweep=title))
+        fits.append(fit.assign(task=sweep.task, sweep=title, method=method_names(fit)))
+        crossed.append(crossings(analysis.sized, sweep).assign(task=sweep.task, sweep=title))
         figures += _curves(analysis, sweep, points.assign(method=method_names(points)), title)
     if fits:
         columns = [
@@ -60,9 +60,7 @@ def scaling(analysis: Analysis) -> Section:
         "Time to solution at each size's best setting, chosen on other instances than those timed. "
         "TTS99 is the time that a user would wait. Amortised TTS99 shares a call's time among its "
         "reads, as the literature does: it measures work, and the fits use it, with an exact "
-        "solver timed to its proof. "
-        "Bars are 95% intervals, and a hollow triangle is a lower bound. A ring marks a best "
-        "effort at the edge of those tried, where the true curve may lie lower."
+        "solver timed to its proof."
         + " Emulated times are modelled: do not read their height against the others."
         * emulated,
     )
@@ -78,7 +76,7 @@ def _curves(analysis: Analysis, sweep: Sweep, work: pd.DataFrame, title: str) ->
     views = {
         "Time to solution": (waits, "tts_s", "median TTS99"),
         "Amortised time to solution": (work, "tts_s", "median amortised TTS99"),
-        "Time per solve": (waits, "wall_s", "median time, solved or not"),
+        "Time per solve": (waits, "wall_s", "median time, solved or cut short"),
         "Distance": (waits, "distance", "mean distance from the reference"),
     }
     for view, (data, y, y_title) in views.items():
@@ -87,7 +85,10 @@ def _curves(analysis: Analysis, sweep: Sweep, work: pd.DataFrame, title: str) ->
             axes: dict[str, Any] = {"x": "size", "y": y, "titles": (sweep.axis, y_title)}
             plot = _distances if y == "distance" else charts.times_against
             draw = partial(plot, shown, palette=analysis.palette, series="method", **axes)
-            yield Chart(f"{view} {title}", f"{view}: {title}", draw, data)
+            caption = "" if y == "distance" else charts.key(shown, y)
+            yield Chart(
+                f"{view} {title}", f"{view}: {title}", draw, data, caption, about=sweep.task
+            )
 
 
 def _distances(points: pd.DataFrame, **options: Any) -> Figure:

@@ -72,6 +72,9 @@ def crossings(sized: pd.DataFrame, sweep: Sweep) -> pd.DataFrame:
         if a[0] != b[0] and len(changes := np.flatnonzero(np.diff(lead))):
             before, after = lead.index[changes[-1] : changes[-1] + 2]
             winner, loser = (a, b) if lead[after] > 0 else (b, a)
-            found.append((" on ".join(winner), " on ".join(loser), before, after))
-    table = pd.DataFrame(found, columns=["overtakes", "overtaken", "before", "after"])
+            found.append(
+                (" on ".join(winner), " on ".join(loser), before, after, winner[0], loser[0])
+            )
+    columns = ["overtakes", "overtaken", "before", "after", "solver", "other_solver"]
+    table = pd.DataFrame(found, columns=columns)
     return table.sort_values("after", ascending=False, kind="stable")

@@ -339,6 +339,12 @@ def _best_seen(facts, unknown, solves):
     assert not any(row["given_reference"] for row in facts.rows)
 
 
+@check(r"On (\d+) instances with a bound, the reference is within (\d+)% of optimal, proven\.")
+def _gap(facts, bounded, within):
+    assert int(bounded) == len({row["instance"] for row in facts.rows if row.get("bound")})
+    assert int(within) == max(ceil(100 * (10 / row["bound"] - 1)) for row in facts.rows)
+
+
 @check(r"The machine was busy: SHARE waited for a processor, .*")
 def _busy(facts, waited):
     timed = [row for row in facts.rows if row["wall_s"]]
