@@ -110,7 +110,7 @@ def _margins(group: Group) -> Iterator[str]:
             f" {count(n, 'instance')} cannot show a general lead: that takes {MIN_INSTANCES}."
         )
     else:
-        confidence = f" These {n:,} instances cannot tell the two apart."
+        confidence = " The data cannot tell the two apart."
         confidence *= rival["verdict"] == "cannot tell"
     yield f"The next {kind}, {rival['setting']}, {_against(group, rival)}.{confidence}"
     if quicker := [each for each in others if each["ratio"] < 1 and not each["ratio_censored"]]:
@@ -128,7 +128,7 @@ def _against(group: Group, rival: dict) -> str:
         solved = f"solves {out_of(tried['solved'], tried['instances'])}"
         solved += " that it was given" * bool(tried["instances"] < total)
         own = rival["missed_own"]
-        claims.append(solved + f", including {own:,} that the leader does not" * bool(own))
+        claims.append(solved + f", including {own:,} that the leader misses" * bool(own))
     return listed(claims)
 
 

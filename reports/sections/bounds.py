@@ -53,11 +53,11 @@ def _closing_in(steps: pd.DataFrame, palette: Palette, objective: str) -> Figure
         steps, "seconds", "bound", palette, ("time", objective), drawstyle="steps-post", lw=0.8
     )
     settings = steps.groupby("setting", sort=False)
-    for line, (name, own) in zip(list(axes.lines), settings, strict=True):
+    for line, (_, own) in zip(list(axes.lines), settings, strict=True):
         line.set_markevery([-1])
         (answers,) = axes.step(own["seconds"], own["answer"], where="post", lw=2)
         answers.set(color=line.get_color(), linestyle=line.get_linestyle())
-        tag([answers], str(name))
+        tag([answers], own["solver"].iloc[0])
     # The first answers and bounds are often so poor that they would flatten all the rest.
     recent = steps[steps["seconds"] >= settings["seconds"].transform("max") / 10]
     low, high = (getattr(recent[["answer", "bound"]], end)(axis=None) for end in ("min", "max"))

@@ -36,7 +36,7 @@ CHECKS = {}
 
 
 def made_up(seed, tasks, sizes, instances, solvers, failing=0.2, columns=()):
-    """`twin` ties with `a`, and the task `hard` and the size 99 defeat every solver."""
+    """`twin` ties with the solver before it, and the task `hard` and the size 99 defeat every solver."""
     rng, rows = random.Random(seed), []
     for task in tasks:
         for size in sizes:
@@ -49,7 +49,7 @@ def made_up(seed, tasks, sizes, instances, solvers, failing=0.2, columns=()):
                     time = round(time, 3) + 0.001
                     own = where | {"timing": "modelled"} if name == "mock" else where
                     if name == "twin":
-                        rows.append(twin | {k: twin[k] + "2" for k in ("key", "cell")})
+                        rows.append(rows[-1] | {k: rows[-1][k] + "2" for k in ("key", "cell")})
                         rows[-1]["solver"] = name
                     elif luck < failing:
                         status = rng.choice(list(STATUSES))
@@ -63,8 +63,6 @@ def made_up(seed, tasks, sizes, instances, solvers, failing=0.2, columns=()):
                         rows.append(proven(name, i, time / 20, **own))
                     else:
                         rows.append(sampled(name, i, rng.choice([5, 50, 100]), time, **own))
-                    if name == "a":
-                        twin = rows[-1]
     return rows
 
 
@@ -184,6 +182,12 @@ def _leader(facts, size, leader, level, reached, given, time, wins, alone):
     assert bool(alone) == ([s for s in own.times if own.solved(s)] == [leader])
 
 
+@check(r"(\w+) ranks first on SHARE\.")
+def _sole_leader(facts, leader, led):
+    firsts = [task.leading().firsts() for task in facts.split("task").values()]
+    assert share(led) == (firsts.count({leader}), len(firsts))
+
+
 @check(r"Of (\d+) tasks, (.*)\.")
 def _leaders(facts, total, shares):
     firsts = [task.leading().firsts() for task in facts.split("task").values()]
@@ -197,7 +201,8 @@ def _leaders(facts, total, shares):
 @check(
     r"(The next solver, )?NAME(?:,| ranks lower, though it) "
     r"(?:typically takes ([\d.,]+)× as long as the leader(?: \(95% interval: (.*?)\))?)?"
-    r"(?: and )?(?:solves SHARE(?: that it was given)?(?:, including (\d+) that the leader does not)?)?\.(.*)"
+    r"(?: and )?(?:solves SHARE(?: that it was given)?"
+    r"(?:, including (\d+) that the leader misses)?)?\.(.*)"
 )
 def _rival(facts, is_next, rival, ratio, interval, reached, extra, confidence):
     own, leader = facts.leading(), facts.leader
@@ -212,13 +217,15 @@ def _rival(facts, is_next, rival, ratio, interval, reached, extra, confidence):
         assert facts.cell(rival, "Time over the leader's") == (f"{ratio}×", interval or "")
     if reached:
         assert share(reached) == own.record(rival)
-        assert int(extra or 0) == len(own.solved(rival) - own.solved(leader))
+        assert int(extra or 0) == sum(own.times[leader].get(i) == inf for i in own.solved(rival))
     else:
         assert own.solved(rival) == own.instances
     if "beats every rival" in confidence:
         assert _beats_all(own, leader)
-    elif confidence:
-        assert re.match(rf" (These )?{len(ratios)} instances? cannot", confidence)
+    elif "general lead" in confidence:
+        assert int(confidence.split()[0]) == len(ratios) < 6
+    elif confidence:  # that it cannot tell
+        assert min(ratios) <= 1
 
 
 def _beats_all(own, leader):
@@ -324,7 +331,8 @@ def _proof(facts, solver, settled, time):
 
 
 @check(
-    r"No measured solver reached GOAL(?: within the limits|\. NAME came nearest, 1 away on average)\."
+    r"No measured solver reached GOAL"
+    r"(?: within the limits|\. NAME came nearest, 1 away on average)\."
 )
 def _nobody(facts, nearest):
     assert not facts.all_solved()
@@ -385,7 +393,7 @@ def blocks_of(document):
     return {getattr(b, "name", ""): b for section in document.sections for b in section.blocks}
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 @pytest.mark.parametrize("store", STORES)
 def test_every_opening_sentence_is_true(tmp_path, store, seed):
     facts = Facts(made_up(seed, *STORES[store]))

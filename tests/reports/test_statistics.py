@@ -107,7 +107,7 @@ def test_tasks_weigh_the_same(analysis):
     ("seconds", "fastest", "words"),
     [
         ([3] * 10, True, "takes 3× as long as the leader (95% interval: 3× to 3×)"),
-        ([0.5, 3] * 5, False, "These 10 instances cannot tell the two apart"),
+        ([0.5, 3] * 5, False, "The data cannot tell the two apart"),
         ([3] * 5, False, "5 instances cannot show a general lead"),
     ],
 )
