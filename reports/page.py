@@ -61,5 +61,6 @@ def report_document(inputs: ReportInput, stamp: str = "") -> Document:
         palette=analysis.palette,
         stamp=stamp,
         solvers=sorted(rows["solver"].unique()),
+        emulated=set(rows.loc[rows["timing"] == "modelled", "solver"]),
         tasks=rows.groupby("family", sort=False)["task"].first().to_dict(),
     )

@@ -26,7 +26,10 @@ LOOKS = {
     NO_RESULT: Look("#222222", "o"),
 }
 VERDICT = Column(
-    "Verdict", lambda row: Cell(row["verdict"], solver=row["verdict"], link=row["item"]), "words"
+    "Verdict",
+    lambda row: Cell(row["verdict"], solver=row["verdict"], link=row["item"]),
+    "words",
+    "verdict",
 )
 PAPERS = {"thesis": "Yllana Santiago's thesis (2024)", "slides": "Jain's slides (2019)"}
 RULES = (
@@ -139,7 +142,7 @@ def _item(judged: Judged, paper: str) -> list[Block]:
         words("claim", "Claim", "prose"),
         words("criterion", "Criterion", "prose"),
         words("published", "Published", "prose"),
-        Column("Ours", lambda row: Cell(ours.format_map(row).strip()), "prose"),
+        Column("Ours", lambda row: Cell(ours.format_map(row).strip()), "prose", "ours"),
         VERDICT,
     ]
     return [

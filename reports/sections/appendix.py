@@ -152,16 +152,17 @@ def provenance(analysis: Analysis) -> Section:
 
 def _settings(rows: pd.DataFrame) -> Table:
     """A line for each way in which a setting ran: `baseline` is another method on each task."""
+    scope = "family" if (rows["tuning"] != "").any() else "task"  # tuning differs by family
     facts = ["method", "device", "solver_parameters", "time_limit", "threads"]
-    groups = rows.reindex(columns=["task", *SETTING, *facts]).groupby(
+    groups = rows.reindex(columns=[scope, *SETTING, *facts]).groupby(
         [*SETTING, *facts], sort=False, dropna=False
     )
-    data = groups.agg(tasks=("task", _some), cells=("task", "size")).reset_index()
+    data = groups.agg(on=(scope, _some), cells=(scope, "size")).reset_index()
     given = data.pop("solver_parameters").map(_parameters)
     data["parameters"] = (data["method"].astype("string").fillna("") + " " + given).str.strip()
     columns = [
         solver(),
-        *[words("tasks", "Tasks")] * (rows["task"].nunique() > 1),
+        *[words("on", "Run on")] * (rows[scope].nunique() > 1),
         words("parameters", "Method and parameters", "prose"),
         words("device", "Device"),
         amount("cells", "Cells"),

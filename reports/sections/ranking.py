@@ -59,7 +59,11 @@ def _one(analysis: Analysis) -> Table:
     leading = analysis.whole.leading
     data = analysis.standings.merge(leading.rivals.filter(regex="^(setting|ratio)"), how="left")
     data["ratio_censored"] = data["ratio_censored"].eq(True)
-    solved = Column("Solved", lambda row: SOLVED.cell(row) if row["instances"] else Cell("not run"))
+    solved = Column(
+        "Solved",
+        lambda row: SOLVED.cell(row) if row["instances"] else Cell("not run"),
+        key="solved",
+    )
     columns = [amount("rank", "#"), solver(), solved, MEDIAN, interval_bar("tts_s", FASTER, data)]
     columns += [RATIO, DISTANCE]
     sized = leading is not analysis.whole
@@ -90,9 +94,14 @@ def _reach(analysis: Analysis) -> Table:
     sized = analysis.sized
     sized = sized[sized.groupby("task")["family"].transform("nunique") > 1]
     columns = [solver("method"), words("family", "Family"), *SIZES, SOLVED, MEDIAN]
-    data = largest_solved(sized)
+    data = largest_solved(sized).sort_values(
+        "timing", key=lambda timing: timing != "measured", kind="stable"
+    )
     data["note"] = data["untested"].map({True: "given nothing larger", False: ""})
-    caption = "The largest family of each task in which the solver solved most instances."
+    caption = (
+        "The largest family of each task in which the solver solved most instances. Of several "
+        "settings, tuned or not, it uses the one that did best on other instances."
+    )
     return Table(
         "largest", "Largest size solved", data, [*columns, words("note", "Note")], caption, 8
     )

@@ -36,7 +36,7 @@ CHECKS = {}
 
 
 def made_up(seed, tasks, sizes, instances, solvers, failing=0.2, columns=()):
-    """`twin` ties with the solver before it, and the task `hard` and the size 99 defeat every solver."""
+    """`twin` ties with the solver before it. The task `hard` and the size 99 are unsolvable."""
     rng, rows = random.Random(seed), []
     for task in tasks:
         for size in sizes:
@@ -427,7 +427,7 @@ def test_failures_and_what_was_run_merge_only_what_is_alike(tmp_path):
         ["after 0 calls", "toy size=8 seed=0 and toy size=8 seed=1"],
         ["after 1 calls", "toy size=8 seed=2 and toy size=8 seed=3"],
     ]
-    run = tables["settings"].data.set_index("tasks")["parameters"]
+    run = tables["settings"].data.set_index("on")["parameters"]
     assert (run["x"], run["y"]) == ("x's own", "y's own")
 
 
