@@ -1,5 +1,7 @@
 """QUBO → eQUBO: each variable becomes a chain of qubits on a hardware graph."""
 
+import logging
+import time
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Literal
@@ -16,6 +18,10 @@ from .problem import Embedded, Problem, Samples
 Embedding = Mapping[Hashable, Sequence[int]]
 
 SAFETY_MARGIN = 9 / 8
+LARGE = 1500
+"""Variables and couplers together. From here on, minorminer needs many seconds."""
+
+log = logging.getLogger("annealbench")
 
 
 def interaction_graph(qubo: dimod.BinaryQuadraticModel) -> nx.Graph:
@@ -62,6 +68,15 @@ def _heuristic_chains(source: nx.Graph, hardware: nx.Graph, time_limit: float) -
     """minorminer's cost grows with the target, so a small source first tries a patch of it."""
     import minorminer
 
+    deadline = time.monotonic() + time_limit * 2 / 3
+    if len(source) + source.number_of_edges() >= LARGE:
+        from .routing import routed_chains
+
+        if chains := routed_chains(source, hardware, deadline):
+            return chains
+        if (left := deadline - time.monotonic()) <= 0:
+            return {}
+        log.warning("No embedding was found yet. Trying minorminer for about %.0f s.", left)
     patch_size = 100 + 4 * (len(source) + source.number_of_edges())
     if patch_size < len(hardware) / 4:
         patch = _central_patch(hardware, patch_size)
@@ -73,8 +88,9 @@ def _heuristic_chains(source: nx.Graph, hardware: nx.Graph, time_limit: float) -
         ]
         if any(attempts):
             return min(filter(None, attempts), key=lambda chains: sum(map(len, chains.values())))
+    left = max(deadline - time.monotonic(), time_limit / 9)
     return minorminer.find_embedding(
-        source, hardware, random_seed=0, tries=3, chainlength_patience=3, timeout=time_limit * 2 / 3
+        source, hardware, random_seed=0, tries=3, chainlength_patience=3, timeout=left
     )
 
 

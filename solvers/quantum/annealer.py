@@ -38,7 +38,7 @@ class Programming:
     timing: dict[str, float]
     """As D-Wave's model predicts it."""
     layout: Layout
-    initial_state: dict[int, int] | None
+    initial_state: dict[Any, int] | None
     """By qubit, in this gauge."""
 
 
