@@ -124,7 +124,8 @@ def reroute(
         chains.lengths[variable] = length
         for index in range(length):
             chains.users[tree[index]] += 1
-        _prune(source, chains, variable)
+        if stop - first > 1:  # a leaf keeps its root, so that a crowded neighbour comes out to it
+            _prune(source, chains, variable)
     return True
 
 
