@@ -1,39 +1,129 @@
-"""Numba, for the tasks and solvers that have a compiled loop."""
+"""Numba, for the tasks and solvers that have a compiled loop.
 
+Processes that share a cache take turns at each function, so one compiles it and the others load it.
+"""
+
+import fcntl
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 
+from .compilations import compilation
 
-class _FirstCompilation(event.Listener):
-    """Explains the pause, once in a process."""
+PATIENCE_S = 120.0
+"""After waiting this long for another process, which may be suspended, compile alone."""
+NOTICEABLE_S = 1.0
 
-    told = False
-
-    def on_start(self, started: event.Event) -> None:
-        module = started.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith("annealbench.") and not self.told:
-            self.told = True
-            logging.getLogger("annealbench").warning("Compiling a kernel; later runs reuse it.")
-
-    def on_end(self, ended: event.Event) -> None:
-        pass
-
-
-event.register("numba:compile", _FirstCompilation())
+_log = logging.getLogger("annealbench")
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """`numba.njit`, cached if any folder is writable. With `cache=True`, none would be an error."""
+    """`numba.njit`, cached if any folder is writable."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        dispatcher = numba.njit(**options)(function)
-        with suppress(RuntimeError):
-            dispatcher.enable_caching()
+        dispatcher = numba.njit(**{"no_cfunc_wrapper": True} | options)(function)
+        if not numba.config.DISABLE_JIT:
+            with suppress(RuntimeError):
+                dispatcher._cache = _SharedCache(function)
+            dispatcher.compile = partial(_compile_in_turn, dispatcher, dispatcher.compile)
         return dispatcher
 
     return decorate
+
+
+def _compile_in_turn(dispatcher: Any, compile: Callable, signature: Any) -> Any:
+    with global_compiler_lock, ExitStack() as stack:
+        if signature not in dispatcher.overloads and not dispatcher.is_compiling:
+            if not _progress.starts:
+                stack.enter_context(compilation())
+            if isinstance(dispatcher._cache, _SharedCache):
+                stack.enter_context(dispatcher._cache.turn())
+        return compile(signature)
+
+
+class _SharedCache(FunctionCache):
+    """A cache that cannot be read or written costs a compilation, and nothing more."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        name = f"{function.__module__}.{function.__name__}"
+        self._lock = Path(self.cache_path, f"{name}.lock")
+        self._unfinished = Path(self.cache_path, f"{name}.saving")
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """The system frees the lock if its holder is killed."""
+        with ExitStack() as stack:
+            with suppress(OSError):  # a read-only folder, or a file system without locks
+                file = stack.enter_context(self._lock.open("a"))
+                deadline = time.monotonic() + PATIENCE_S
+                while not _locked(file) and time.monotonic() < deadline:
+                    time.sleep(0.02)
+                stack.callback(fcntl.flock, file, fcntl.LOCK_UN)
+            yield
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(OSError):
+            # Numba saves its index first, which until the end may point to outdated code.
+            if self._unfinished.exists():
+                self.flush()
+            return super().load_overload(signature, context)
+        context.refresh()
+        return None
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        with suppress(OSError):
+            self._unfinished.touch()
+            super().save_overload(signature, code)
+            self._unfinished.unlink()
+
+
+def _locked(file: Any) -> bool:
+    with suppress(BlockingIOError):
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+    return False
+
+
+class _Progress(event.Listener):
+    """Explains the pause, and names each part that took a while."""
+
+    def __init__(self) -> None:
+        self.starts: list[float] = []
+        """Of the compilations under way, the outermost first."""
+
+    def on_start(self, started: event.Event) -> None:
+        if _name(started):
+            _explain()
+        self.starts.append(time.monotonic())
+
+    def on_end(self, ended: event.Event) -> None:
+        seconds = time.monotonic() - self.starts.pop()
+        if not self.starts and (name := _name(ended)):
+            level = logging.WARNING if seconds >= NOTICEABLE_S else logging.INFO
+            _log.log(level, "Compiled %s in %.1f s.", name, seconds)
+
+
+def _name(compiling: event.Event) -> str | None:
+    """None for a function that is not ours."""
+    function = compiling.data["dispatcher"].py_func
+    package, _, module = (function.__module__ or "").partition(".")
+    return f"{module}.{function.__name__}" if package == "annealbench" else None
+
+
+@cache
+def _explain() -> None:
+    _log.warning("Compiling code for this machine. This is done once, and is not timed.")
+
+
+_progress = _Progress()
+event.register("numba:compile", _progress)

@@ -4,7 +4,8 @@ import errno
 import resource
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 import dimod
 import numpy as np
 
+from ...common.compilations import watched_by
 from ...common.errors import InputError, NotEmbeddable, Unsupported, explain
 from ...formulations.problem import Model, Problem, Samples
 from ...solvers.base import Account, Job, Portfolio, Result, Solver
@@ -207,15 +209,31 @@ class Attempt:
         return call.result
 
     def call(self, solver: Solver, prepared: Any, job: Job, stage: str = "solve") -> Call:
-        self._begin(stage, job.time_limit + solver.grace_s if stage == "solve" else None)
-        cpu_before, preempted_before = _usage()
+        """A call that had to compile what `prepare` missed is only a warm-up, and is made again."""
+        allowance = job.time_limit + solver.grace_s if stage == "solve" else None
+        warming_up = False
+
+        @contextmanager
+        def off_the_clock() -> Iterator[None]:
+            nonlocal warming_up
+            warming_up = not solver.paid
+            self._begin("prepare")
+            yield
+            self._begin(stage, allowance)
+
+        self._begin(stage, allowance)
         started = time.perf_counter()
-        result = _resolved(solver.solve(prepared, job))
-        wall = time.perf_counter() - started
-        cpu_after, preempted_after = _usage()
-        if result.device_s is None and is_late(wall, job.time_limit):
-            result = replace(result, timed_out=True)
-        return Call(result, wall, cpu_after - cpu_before, preempted_after > preempted_before)
+        try:
+            with watched_by(off_the_clock):
+                call = _timed_call(solver, prepared, job)
+            if not warming_up:
+                return call
+        except TimeoutError:
+            if not warming_up:
+                raise
+        self._add("prepare_s", time.perf_counter() - started)
+        self._begin(stage, allowance)
+        return _timed_call(solver, prepared, job)
 
     def record(self, call: Call, problem: Problem) -> None:
         """Add the call's times and facts to the row."""
@@ -278,6 +296,17 @@ class Attempt:
         self.details |= tally.details()
         self.row["status"] = status_of(tally.task, result, tally.problem, self.row["feasible"])
         self._add("decode_s", time.perf_counter() - started)
+
+
+def _timed_call(solver: Solver, prepared: Any, job: Job) -> Call:
+    cpu_before, preempted_before = _usage()
+    started = time.perf_counter()
+    result = _resolved(solver.solve(prepared, job))
+    wall = time.perf_counter() - started
+    cpu_after, preempted_after = _usage()
+    if result.device_s is None and is_late(wall, job.time_limit):
+        result = replace(result, timed_out=True)
+    return Call(result, wall, cpu_after - cpu_before, preempted_after > preempted_before)
 
 
 def _resolved(returned: Any) -> Result:

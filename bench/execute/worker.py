@@ -1,5 +1,6 @@
 """A reusable worker process, held to its limits from outside."""
 
+import logging
 import math
 import os
 import re
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import wait
 from contextlib import suppress
+from functools import cache
 from multiprocessing import Pipe, set_start_method
 from multiprocessing.connection import Connection
 from threading import Event
@@ -38,6 +40,19 @@ def _start(driver: Connection) -> None:
     process_executor._MAX_MEMORY_LEAK_SIZE = math.inf  # or loky would swap in an unwatched worker
     set_start_method(None, force=True)  # under loky's, libraries' locks would leak when killed
     subprocess.Popen(["/bin/sh", "-c", "read _; kill -9 0"], stdin=driver.fileno())
+    logging.getLogger("annealbench").addHandler(_ToDriver())
+
+
+class _ToDriver(logging.Handler):
+    """The driver prints a worker's messages, so that they do not break into its progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        _driver.send(record.getMessage())
+
+
+@cache
+def _tell_once(message: str) -> None:
+    logging.getLogger("annealbench").warning(message)
 
 
 def announce(stage: str, seconds: float, row: Row) -> None:
@@ -84,7 +99,10 @@ class Worker:
                 done = wait([future], POLL_S).done
                 with suppress(EOFError, OSError):
                     while self._line.poll():
-                        stage, began, allowance, row = self._line.recv()
+                        if isinstance(news := self._line.recv(), str):
+                            _tell_once(news)
+                        else:
+                            stage, began, allowance, row = news
                 if self._cancel.is_set():
                     raise Cancelled
                 if done:
