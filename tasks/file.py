@@ -12,9 +12,10 @@ from ..common.errors import InputError
 from ..formulations.problem import Model, Samples
 from .base import Reference, Scores, Task
 from .readers import FormatName, Instance, read
-from .readers.finding import Outline, matching_files, outline
+from .readers.finding import Outline, outline
 from .readers.programme import ABSENT, Programme
 from .readers.published import Published, published
+from .shared.from_files import chosen, one_task_each, several_problems
 from .shared.graphs import Graph
 from .shared.names import named
 
@@ -38,19 +39,7 @@ class File(Task):
     def expand(self) -> list[Self]:
         if self.instances > 1:
             raise InputError("a file is one instance: give repeats, not task.instances")
-        tasks = []
-        for path in matching_files(self.path):
-            count = len(self._outline(path).sizes)
-            numbers = (
-                [_within(self.instance, count, path)] if self.instance else range(1, count + 1)
-            )
-            given = self.model_dump(exclude_unset=True) | {"path": path}
-            tasks += [
-                self.model_validate(given | {"instance": k if count > 1 else None}) for k in numbers
-            ]
-        if self.best_known is not None and len(tasks) > 1:
-            raise InputError(f"best_known is one value, but {self.path} is {len(tasks)} instances")
-        return tasks
+        return one_task_each(self, lambda path: len(self._outline(path).sizes))
 
     def _outline(self, path: Path) -> Outline:
         found = outline(path, self.format)
@@ -63,7 +52,7 @@ class File(Task):
 
     def notes(self) -> list[str]:
         meaning, assumed, sizes, sense, format = self._outline(self.path)
-        size = sizes[_within(self.instance or 1, len(sizes), self.path) - 1]
+        size = chosen(sizes, self.instance or 1, self.path)
         assumed = list(assumed)
         if self.flip_sign:
             assumed.insert(0, "has the energy −Σ J·s·s − Σ h·s, as asked")
@@ -74,10 +63,7 @@ class File(Task):
                 "give --flip-sign (task.flip_sign=true in a run)",
             )
         if len(sizes) > 1:
-            assumed.append(
-                f"holds {len(sizes):,} problems. `solve` takes the first and `run` takes each, "
-                "unless --instance (task.instance in a run) picks one"
-            )
+            assumed.append(several_problems(len(sizes)))
         if not sense and self.maximise is None:
             assumed.append(
                 "gives no sense, so it is minimised; --sense max (task.maximise=true in a run) "
@@ -93,9 +79,7 @@ class File(Task):
     def stated(self) -> Instance:
         """The problem as the file gives it."""
         instances = read(self.path, self.format).instances
-        if self.instance is None and len(instances) > 1:
-            raise InputError(f"{self.path} holds {len(instances)} problems: choose an instance")
-        problem, sense = instances[_within(self.instance or 1, len(instances), self.path) - 1]
+        problem, sense = chosen(instances, self.instance, self.path)
         if self.flip_sign and self._outline(self.path) and isinstance(problem, Programme):
             terms = problem.objective
             value = np.where(terms.i == ABSENT, terms.value, -terms.value)
@@ -132,9 +116,3 @@ class File(Task):
         if self.best_known is not None:
             return Reference(self.best_known, "best_known")
         return known.reference if (known := self.published()) else None
-
-
-def _within(number: int, count: int, path: Path) -> int:
-    if number > count:
-        raise InputError(f"there is no instance {number} in {path}, which holds {count}")
-    return number

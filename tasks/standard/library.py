@@ -9,12 +9,11 @@ from typing import ClassVar, Generic, Self, TypeVar
 import numpy as np
 from pydantic import PositiveInt, model_validator
 
-from ...common.errors import InputError
 from ..base import Reference, Task
-from ..readers.finding import matching_files
 from ..readers.libraries.problems import Problem
 from ..readers.published import Published, published
 from ..shared.files import Source, UserPath, read_once
+from ..shared.from_files import chosen, one_task_each, several_problems
 
 P = TypeVar("P", bound=Problem)
 
@@ -58,32 +57,16 @@ class LibraryTask(Task, Generic[P]):
     def expand(self) -> list[Self]:
         if not self.path:
             return super().expand()
-        given, tasks = self.model_dump(exclude_unset=True), []
-        for path in matching_files(self.path):
-            count = len(self._file(path)[0])
-            for number in [self.instance] if self.instance else range(1, count + 1):
-                chosen = {"path": path, "instance": number if count > 1 else None}
-                tasks.append(self.model_validate(given | chosen))
-        if self.best_known is not None and len(tasks) > 1:
-            raise InputError(f"best_known is one value, but {self.path} is {len(tasks)} instances")
-        return tasks
+        return one_task_each(self, lambda path: len(self._file(path)[0]))
 
     def _file(self, path: Path) -> tuple[Sequence[P], list[str]]:
-        problems, notes = read_once(_read, path, type(self))
-        if (self.instance or 1) > len(problems):
-            raise InputError(
-                f"there is no instance {self.instance} in {path}, which holds {len(problems)}"
-            )
-        return problems, notes
+        return read_once(_read, path, type(self))
 
     @cached_property
     def problem(self) -> P:
         if not self.path:
             return self.draw(np.random.default_rng(self.seed))
-        problems, _ = self._file(self.path)
-        if self.instance is None and len(problems) > 1:
-            raise InputError(f"{self.path} holds {len(problems)} problems: choose an instance")
-        return problems[(self.instance or 1) - 1]
+        return chosen(self._file(self.path)[0], self.instance, self.path)
 
     def notes(self) -> list[str]:
         if not self.path:
@@ -91,7 +74,7 @@ class LibraryTask(Task, Generic[P]):
         problems, assumed = self._file(self.path)
         if len(problems) > 1:
             assumed = [*assumed, several_problems(len(problems))]
-        name, size = self.path.name, len(problems[(self.instance or 1) - 1].names)
+        name, size = self.path.name, len(chosen(problems, self.instance or 1, self.path).names)
         opening = f"Read {name} as {self.meaning} ({self.unit}: {size:,})."
         return [opening, *(f"{name} {rest}." for rest in assumed)]
 
@@ -102,13 +85,6 @@ class LibraryTask(Task, Generic[P]):
         if self.best_known is not None:
             return Reference(self.best_known, "best_known")
         return known.reference if (known := self.published()) else None
-
-
-def several_problems(count: int) -> str:
-    return (
-        f"holds {count:,} problems. `solve` takes the first and `run` takes each, "
-        "unless --instance (task.instance in a run) picks one"
-    )
 
 
 def _read(path: Path, task: type[LibraryTask]) -> tuple[Sequence, list[str]]:
