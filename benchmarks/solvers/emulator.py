@@ -30,8 +30,8 @@ def spin_glass(graph: nx.Graph, qubits: int) -> dimod.BinaryQuadraticModel:
 
 def compare(system, qubits):
     emulator = QpuEmulator(system=system, num_reads=READS)
-    model = emulator.prepare(Problem(spin_glass(emulator.hardware(), qubits)))
-    ours, result = timed(emulator.solve, model, Job())
+    model = spin_glass(emulator.hardware(), qubits)
+    ours, result = timed(emulator.solve, emulator.prepare(Problem(model)), Job())
     transverse, problem = emulator.sweeps()
     peer, samples = timed(
         PathIntegralAnnealingSampler().sample,
