@@ -23,6 +23,7 @@ MAX_LANES, MAX_CURVES = 16, 10
 LANE = 0.38
 """Inches for one setting's name and marks."""
 LEGEND_LINE = 0.18
+MARKS: dict[str, Any] = {"ms": 4.5, "mew": 0.4, "lw": 1.4}
 ARROW = Path([(-0.7, -1), (0, 0), (0.7, -1)])
 
 
@@ -71,6 +72,8 @@ def histograms(bins: pd.DataFrame, palette: Palette, title: str, seconds: bool =
         log_ticks(axes.xaxis, duration)
     else:
         _plain_ticks(axes.xaxis, whole=bool(np.allclose(bins["left"] % 1, 0.5)))
+    hollows = " Hollow bars are emulated." * bool((bins["timing"] == "modelled").any())
+    figure.set_label(f"A taller bar holds more of its line's solves.{hollows}")
     return figure
 
 
@@ -122,7 +125,7 @@ def curves(
     firsts = data.drop_duplicates(series)
     styles = line_styles(palette, zip(firsts["solver"], firsts["formulation"], strict=True))
     for (name, own), style, solver in zip(groups, styles, firsts["solver"], strict=True):
-        axes.plot(own[x].to_numpy(), own[y].to_numpy(), ms=4.5, mew=0.4, lw=1.4, **style, **line)
+        axes.plot(own[x].to_numpy(), own[y].to_numpy(), **MARKS | style | line)
         if shows:
             texts = (
                 f"{name}\n{titles[0]}: {shows[0](a)}\n{titles[1]}: {shows[1](b)}"
@@ -284,7 +287,7 @@ def _lanes(
     across = axes.get_yaxis_transform()
     axes.hlines([base for base, _, _ in lanes], 0, 1, transform=across, color="#cbd2d9", lw=0.6)
     for base, name, own in lanes:
-        tag([axes.text(0, base + 0.63, label(name, 60), transform=across)], own["solver"].iloc[0])
+        tag([axes.text(0, base + 0.63, label(name), transform=across)], own["solver"].iloc[0])
     axes.set(ylim=(1 - len(lanes), 1), yticks=[], xlabel=label(title))
     axes.spines["left"].set_visible(False)
     return figure, axes, lanes

@@ -12,7 +12,7 @@ from ..rendering.figures import Chart, log_ticks, tag
 from ..rendering.palette import Palette
 from ..rendering.tables import Table, amount, words
 from ..statistics.gaps import open_gaps, progress
-from ..wording import duration, exact, percent
+from ..wording import duration, exact, number, percent
 
 
 def bounds(analysis: Analysis) -> Section:
@@ -50,7 +50,14 @@ def bounds(analysis: Analysis) -> Section:
 
 def _closing_in(steps: pd.DataFrame, palette: Palette, objective: str) -> Figure:
     figure, axes = charts.curves(
-        steps, "seconds", "bound", palette, ("time", objective), drawstyle="steps-post", lw=0.8
+        steps,
+        "seconds",
+        "bound",
+        palette,
+        ("time", objective),
+        shows=(duration, number),
+        drawstyle="steps-post",
+        lw=0.8,
     )
     settings = steps.groupby("setting", sort=False)
     for line, (_, own) in zip(list(axes.lines), settings, strict=True):

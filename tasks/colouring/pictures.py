@@ -100,7 +100,7 @@ def _layout(map_: Map) -> np.ndarray:
     return _apart(array) if len(array) <= MAX_LABELS else array
 
 
-def _apart(places: np.ndarray, room: float = 0.06) -> np.ndarray:
+def _apart(places: np.ndarray, room: float = 0.07) -> np.ndarray:
     """Nudge places until their labelled dots do not overlap."""
     places = (places - places.min(axis=0)) / (np.ptp(places, axis=0) + 1e-12)
     for _ in range(50):

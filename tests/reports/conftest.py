@@ -1,0 +1,21 @@
+import pytest
+import reports_to_read
+from made_up_results import write_store
+
+from annealbench.bench.reporting import report
+
+
+@pytest.fixture(scope="session")
+def ordinary(tmp_path_factory):
+    return report(write_store(tmp_path_factory.mktemp("ordinary"), *reports_to_read.ordinary()))
+
+
+@pytest.fixture(scope="session")
+def awkward(tmp_path_factory):
+    return report(write_store(tmp_path_factory.mktemp("awkward"), *reports_to_read.awkward()))
+
+
+@pytest.fixture(scope="session")
+def illustrated(tmp_path_factory):
+    """Every kind of picture of the tasks and chips, and tables shaped like the papers'."""
+    return reports_to_read.illustrated(tmp_path_factory.mktemp("illustrated"))
