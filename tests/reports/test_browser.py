@@ -52,6 +52,7 @@ def browser():
 def visit(browser):
     """Opens a report with every other request blocked, and fails on any complaint from the page."""
     complaints, context = [], browser.new_context(offline=True)
+    context.set_default_timeout(15_000)
 
     def opened(path, query=""):
         def block(route):
