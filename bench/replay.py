@@ -22,7 +22,8 @@ from .plan.plugins import create
 from .store.folder import Store
 from .store.loading import load_results
 
-COMPARED = ("status", "objective", "feasible", "reads", "best_reads", "mean_objective")
+ANSWER = ("status", "objective", "feasible")
+READS = ("reads", "best_reads", "mean_objective")
 
 
 def replay(row: Mapping[str, Any] | pd.Series, store: Path | str | None = None) -> pd.Series:
@@ -31,15 +32,21 @@ def replay(row: Mapping[str, Any] | pd.Series, store: Path | str | None = None) 
     This imports the task and solver that the row names. It never spends: a paid solver can only
     collect the answers that `store` has already paid for.
     """
-
+    if row.get("timing") == "imported":
+        raise InputError(f"the result of {row['solver']} was imported, so it cannot be run here")
     cell = cell_of(row)
     if cell.task.identity != row["instance_key"]:
         raise InputError(f"the instance {row['instance']} has changed since this row was stored")
+    # A ground truth tells a heuristic when to stop, so it is sought only if the run had one.
+    had_proof = row.get("given_reference_kind") in ("proven", "infeasible")
+    options = (
+        Options(budget=NO_BUDGET) if had_proof else Options(budget=NO_BUDGET, reference_limit=0)
+    )
     with tempfile.TemporaryDirectory() as scratch:
         for part in ("embeddings", "cloud"):
             if store and Path(store, part).is_dir():
                 shutil.copytree(Path(store, part), Path(scratch, part))
-        run_cells([cell], Store(scratch, create=True), Options(budget=NO_BUDGET), {})
+        run_cells([cell], Store(scratch, create=True), options, {})
         return load_results(scratch).iloc[0]
 
 
@@ -69,11 +76,19 @@ def replay_and_compare(folder: Path, key: str) -> bool:
         raise InputError(f"{len(matches)} rows in {folder} have a key that starts with {key!r}")
     old = matches.iloc[0]
     new = replay(old, folder)
-    shown = [*COMPARED, "wall_s", "message"]
-    lines = [[column, str(old[column]), str(new[column])] for column in shown]
+    shown = [*ANSWER, *READS, "wall_s", "message"]
+    lines = [[column, _text(old[column]), _text(new[column])] for column in shown]
     terminal.print_table(f"{old['setting']}, {old['instance']}", ["", "stored", "now"], lines, 3)
     if new["key"] != old["key"]:
         terminal.out.print("The code or a library has changed since this row was stored.")
-    same = all(stored == now for _, stored, now in lines[: len(COMPARED)])
+    if cut_short := old["timed_out"] or new["timed_out"]:
+        terminal.out.print("The time limit decided how many reads were drawn, so they may differ.")
+    compared = ANSWER if cut_short else ANSWER + READS
+    same = all(stored == now for column, stored, now in lines if column in compared)
     terminal.out.print("Same result." if same else "The result differs.")
     return same
+
+
+def _text(value: Any) -> str:
+    """A count is a float in a table where some row lacks it."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
