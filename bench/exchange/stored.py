@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import orjson
-
 from ...common.errors import InputError
 from ...formulations.formulation import Formulation, FormulationName
 from ...formulations.problem import Problem
@@ -18,6 +16,7 @@ from ..plan.plugins import create
 from ..plan.stored_tasks import stored_task
 from ..store.columns import Row
 from ..store.folder import Store
+from ..store.labels import given_parameters
 
 INHERITED = (
     *("task", "instance", "task_class", "task_parameters", "instance_key", "objective_name"),
@@ -71,8 +70,10 @@ class StoredInstance:
 
     @cached_property
     def _formulations(self) -> list[Formulation]:
-        texts = dict.fromkeys(row["formulation_parameters"] for row in self.rows)
-        forms = (create(Formulation, orjson.loads(text), "formulation") for text in texts)
+        """Weights that were tuned suit one solver, and may be too weak to keep the optimum."""
+        rows = {(row["formulation_parameters"], row.get("tuning")): row for row in self.rows}
+        given = (given_parameters(row)[1] for row in rows.values())
+        forms = (create(Formulation, parameters, "formulation") for parameters in given)
         return list(dict.fromkeys(form.effective() for form in forms))
 
     def id_of(self, formulation: Formulation, problem: Problem) -> str:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
+from .columns import Row
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -62,15 +64,20 @@ def _without_tuned_values(rows: pd.DataFrame) -> pd.DataFrame:
     named = rows[["solver", *columns, *LIMITS]].copy()
     for text, group in rows[rows["tuning"] != ""].groupby("tuning"):
         record, first = orjson.loads(str(text)), group.iloc[0]
-        parameters = {"": orjson.loads(first[columns[0]]) | record["terms"]}
-        parameters["formulation"] = orjson.loads(first[columns[1]])
-        for name in record["tunable"]:
-            owner, _, parameter = name.rpartition(".")
-            parameters[owner].pop(parameter, None)
+        solver, formulation = given_parameters(first.to_dict())
         suffix = " (tuned)" if record["instances"] else " (not tuned)"
-        texts = [orjson.dumps(own).decode() for own in parameters.values()]
+        texts = [orjson.dumps(own).decode() for own in (solver | record["terms"], formulation)]
         named.loc[group.index, columns] = [*texts, first["formulation"] + suffix]
     return named
+
+
+def given_parameters(row: Row) -> tuple[Row, Row]:
+    """The parameters of a row's solver and formulation, without those that tuning chose."""
+    solver, form = (orjson.loads(row[f"{role}_parameters"]) for role in ("solver", "formulation"))
+    for name in orjson.loads(row["tuning"])["tunable"] if row.get("tuning") else ():
+        owner, _, parameter = name.rpartition(".")
+        (form if owner else solver).pop(parameter, None)
+    return solver, form
 
 
 def _split(labels: pd.Series, name: str, values: pd.Series) -> pd.Series:

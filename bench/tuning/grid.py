@@ -101,4 +101,6 @@ class TunedGrid:
         if len(notes) > terminal.MAX_NOTES:
             terminal.log.print(f"… and {len(notes) - terminal.MAX_NOTES:,} more, in the report.")
         if idle:
-            terminal.log.print(f"Nothing is left to tune in: {', '.join(sorted(idle))}.")
+            terminal.log.print(
+                f"These solvers have no parameter to tune: {', '.join(sorted(idle))}."
+            )

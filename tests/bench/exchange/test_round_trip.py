@@ -220,3 +220,23 @@ def test_a_users_task_is_imported_only_when_they_name_it(tmp_path):
     command("import", "runs", "results.csv", "--task", "mine.Pair", cwd=tmp_path)
     rows = annealbench.load_results(tmp_path / "runs")
     assert list(rows.query("solver == 'x'")["distance"]) == [1]
+
+
+def test_an_imported_row_is_refused_a_replay(store, cut):
+    rows = imported(store, f"id,solver,seconds,objective\n{cut[0]},theirs,1,3\n")
+    with pytest.raises(InputError, match="was imported"):
+        annealbench.replay(rows.iloc[0])
+
+
+@pytest.mark.slow
+def test_a_tuned_penalty_does_not_reach_the_files(tmp_path):
+    keys = {"task": {"name": "tsp", "size": 5}, "solver": "neal", "report": False, "workers": 1}
+    rows = annealbench.run(**keys, tune=True, tune_limit=1, out=tmp_path / "tuned")
+    annealbench.run(**keys, out=tmp_path / "plain")
+    assert rows["tuning"][0]
+    (file,) = (tmp_path / "tuned/rows").iterdir()
+    row = json.loads(file.read_text())
+    row["formulation_parameters"] = json.dumps({"name": "qubo", "penalty_scale": 0.01})
+    file.write_text(json.dumps(row) + "\n")
+    tuned, plain = (annealbench.write_instances(tmp_path / s, tmp_path) for s in ("tuned", "plain"))
+    pd.testing.assert_frame_equal(tuned, plain)
