@@ -1,5 +1,6 @@
 """The `annealbench` command. Each subcommand imports what it needs, so that help is instant."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -311,6 +312,8 @@ def replay(
 
 
 def main() -> None:
+    # Or OpenBLAS's idle threads would spin, for longer than a small solve takes.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     try:
         app(prog_name="annealbench")
     except InputError as error:

@@ -37,6 +37,7 @@ def find_reference(cell: Cell, models: ModelCache, options: Options) -> Row:
     sign = 1 if task.sense == "min" else -1
 
     def proves(solver: Solver, form: FormulationName, share: float = 1.0) -> bool:
+        nonlocal deadline
         remaining = share * (deadline - time.perf_counter())
         if remaining <= 0:
             return False
@@ -46,6 +47,7 @@ def find_reference(cell: Cell, models: ModelCache, options: Options) -> Row:
         with suppress(Unsupported):
             attempt.run()
         row = attempt.row
+        deadline += row.get("prepare_s", 0.0)  # or a first run's compiling could cost a proof
         if row.get("status") in PROVEN:
             found["given_reference"] = row["objective"] if row["feasible"] else None
             found["given_reference_kind"] = "proven" if row["feasible"] else "infeasible"

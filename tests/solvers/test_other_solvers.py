@@ -94,3 +94,20 @@ def test_constrained_annealing_finds_the_feasible_optimum(seed, senses):
     row = solve(cqm, ConstrainedAnnealing(num_reads=8, num_sweeps=500))
     assert row["feasible"]
     assert row["objective"] == 3 + min(x @ q @ x for x in states)
+
+
+@pytest.mark.parametrize(
+    ("constrained", "linearise", "native"),
+    [(False, None, True), (False, True, False), (True, None, False), (True, False, True)],
+)
+def test_scip_gets_products_natively_where_that_is_faster(constrained, linearise, native):
+    pytest.importorskip("pyscipopt")
+    model = dimod.CQM.from_bqm(dimod.generators.ran_r(9, 8, seed=0))
+    if constrained:
+        model.add_constraint_from_iterable([(v, 1) for v in range(8)], "==", 4)
+    solver = Scip(linearise=linearise)
+    prepared = solver.prepare(Problem(model))
+    assert (prepared[1][0].getNVars() == 9) == native
+    every = dimod.ExactCQMSolver().sample_cqm(model).filter(lambda read: read.is_feasible)
+    result = solver.solve(prepared, Job())
+    assert result.proven and result.samples.first.energy == every.first.energy
