@@ -44,14 +44,20 @@ class Race:
     def leader(self) -> Search:
         return min(self._entrants, key=lambda e: (e.best, e.work_to_best)).search
 
+    @property
+    def _work(self) -> float:
+        return sum(entrant.work for entrant in self._entrants)
+
     def fill(self, clock: Clock, work: float) -> None:
         """Until the time is up, or so many seconds of estimated work are done."""
-        while not self.reads or (clock.left > 0 and sum(e.work for e in self._entrants) < work):
+        while not self.reads or (clock.left > 0 and self._work < work):
             best = min(entrant.best for entrant in self._entrants)
             lead = 1 if self.reads and self.reads[0].violation else _LEAD
             turn = min(self._entrants, key=lambda e: e.work / (lead if e.best == best else 1))
             if turn.search is self.leader and 0 < clock.left < 4 * turn.sweeps * turn.pace:
                 turn.sweeps = 1 + clock.left / turn.pace  # one long anneal beats two short ones
+            if self.reads:
+                turn.sweeps = min(turn.sweeps, 1 + (work - self._work) / turn.search.sweep_seconds)
             improved = self._run(turn, clock if self.reads else clock.with_grace())
             brief = turn.sweeps * turn.search.sweep_seconds < 3 * turn.search.start_seconds
             turn.sweeps *= 2 if improved or brief else 1.3
