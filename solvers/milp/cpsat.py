@@ -62,10 +62,10 @@ class CpSat(MilpSolver):
     def load(self, milp: Milp) -> _Loaded:
         from ortools.sat.python import cp_model
 
-        model = cp_model.CpModel()
-        if not all(whole and math.isfinite(upper - lower) for lower, upper, whole in milp.columns):
+        model, columns = cp_model.CpModel(), milp.columns
+        if not all(whole and math.isfinite(upper - lower) for lower, upper, whole in columns):
             raise Unsupported("CP-SAT needs all variables to be bounded integers")
-        x = [model.new_int_var(int(lower), int(upper), "") for lower, upper, _ in milp.columns]
+        x = [model.new_int_var(int(lower), int(upper), "") for lower, upper, _ in columns]
 
         def total(terms: SparseRow, weights: list[int]) -> Any:
             return cp_model.LinearExpr.weighted_sum([x[column] for column, _ in terms], weights)
@@ -74,7 +74,7 @@ class CpSat(MilpSolver):
             least, most = (int(np.clip(limit, -(2**62), 2**62)) for limit in (lower, upper))
             model.add_linear_constraint(total(terms, [int(a) for _, a in terms]), least, most)
 
-        reach = [max(1, *map(abs, milp.columns[column][:2])) for column, _ in milp.objective]
+        reach = [max(1, *map(abs, columns[column][:2])) for column, _ in milp.objective]
         biases = [bias for _, bias in milp.objective]
         weights, unit, rounding = _rounded(np.array(biases), np.array(reach))
         model.minimize(total(milp.objective, weights))
