@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -13,6 +14,7 @@ from ...tasks.base import IterativeTask, Reference, Task
 from .. import terminal
 from ..execute.sweep import run_cells
 from ..plan.catalogue import catalogue
+from ..plan.cell import Cell, Configured
 from ..plan.grid import plan
 from ..plan.identity import stored_class
 from ..plan.options import NO_BUDGET
@@ -26,6 +28,8 @@ Verdict = tuple[str, str]
 """What was checked, and what is wrong with it, if anything."""
 
 REPEATABLE = ["objective", "mean_objective", "energy", "best_reads"]
+READS = 10
+"""For a solver that states no default."""
 
 
 def check(name: str, parameters: Sequence[str], config_dirs: Sequence[Path]) -> bool:
@@ -39,7 +43,8 @@ def check(name: str, parameters: Sequence[str], config_dirs: Sequence[Path]) -> 
         quiet = {"workers": 1, "time_limit": 10, "budget": NO_BUDGET}
         grid = plan(parse(overrides, quiet | keys, config_dirs))
         with tempfile.TemporaryDirectory() as scratch:
-            run_cells(grid.cells, Store(scratch, create=True), grid.options, {})
+            cells = [_with_fixed_reads(cell) for cell in grid.cells]
+            run_cells(cells, Store(scratch, create=True), grid.options, {})
             return load_results(scratch)
 
     passed = True
@@ -48,6 +53,15 @@ def check(name: str, parameters: Sequence[str], config_dirs: Sequence[Path]) -> 
         terminal.out.print(line, soft_wrap=True)
         passed &= not fault
     return passed
+
+
+def _with_fixed_reads(cell: Cell) -> Cell:
+    """Reads that are drawn until the time limit are slow, and differ from run to run."""
+    solver = cell.solver.plugin
+    if not solver.open_ended:
+        return cell
+    fixed = solver.with_reads(getattr(solver, "num_reads", None) or READS)
+    return replace(cell, solver=Configured.of(cell.solver.name, fixed, cell.solver.missing))
 
 
 def _fault(row: pd.Series) -> str:

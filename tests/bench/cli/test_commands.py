@@ -105,6 +105,8 @@ def test_a_plug_in_is_found_by_entry_point(tmp_path):
     [
         (["plugins.Guess"], None),
         (["plugins.Knapsack"], None),
+        (["tsp", "size=6"], None),  # guesses never find a tour
+        (["maxcut", "size=30"], None),  # nor the same best cut a hundred times
         (["plugins.Faulty", "fault=drop the offset"], "FAILED  a model with an offset"),
         (["plugins.Misjudged"], "FAILED  no answer contradicts"),
         (["plugins.Unseeded"], "FAILED  the same seed"),
