@@ -20,6 +20,7 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from types import CodeType, FunctionType, SimpleNamespace
 from typing import Any
+from warnings import catch_warnings
 from uuid import uuid4
 
 from .identity import digest, file_digest
@@ -180,7 +181,7 @@ def _imports_and_words(path: Path, package: str, _: str) -> tuple[list[Import], 
     source = path.read_bytes()
     imports: list[Import] = []
     statements: list[Any] = []
-    with suppress(SyntaxError):  # whoever imports it will say so
+    with suppress(SyntaxError), catch_warnings(action="ignore"):  # its import will say so
         statements += ast.parse(source).body
     for node in statements:
         if isinstance(node, ast.Import):

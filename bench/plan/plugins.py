@@ -233,6 +233,8 @@ def create(kind: type[S], parameters: Mapping[str, Any], what: str) -> S:
         first, *others = error.errors()
         same = [fault for fault in others if fault["loc"][:1] == first["loc"][:1]]
         causes = dict.fromkeys(f["msg"].removeprefix("Value error, ") for f in [first, *same])
+        if first["type"] == "missing" and len(first["loc"]) == 1:
+            raise InputError(f"{what}: the parameter {first['loc'][0]} must be given") from None
         where = ""
         if first["loc"]:
             name = str(first["loc"][0])

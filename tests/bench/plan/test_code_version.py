@@ -146,3 +146,9 @@ def test_only_the_built_in_files_that_a_cell_uses_count(monkeypatch, task, solve
         code_version, "file_digest", lambda path: real(path) + "x" * Path(path).match(edited)
     )
     assert (key_of(task, solver) != before) == counts
+
+
+def test_reading_a_modules_imports_repeats_none_of_its_warnings(tmp_path, recwarn):
+    (path := tmp_path / "old_style.py").write_text('import dimod\nPATTERN = "\\d"\n')
+    assert code_version._parsed(path, "")[0] == [("dimod", ())]
+    assert not recwarn

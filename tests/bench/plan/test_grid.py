@@ -73,7 +73,7 @@ def test_the_grid_is_the_product_of_its_lists(cells, line, count):
         ("solver=neal formulation=qubo,qcbo", "none of these solvers takes the formulation qcbo"),
         ("solver=neal formulation.chain_strength=2", "does not apply to qubo"),
         ("task=plugins.Ring solver=baseline", "no method of its own"),
-        ("solver=dimod", "sampler: Field required"),
+        ("solver=dimod", "the parameter sampler must be given"),
         ("solver=dimod solver.sampler=plugins.AllOnes solver.copy=1", "no parameter 'copy'"),
         ("solver=nowhere.Thing", "cannot import 'nowhere.Thing'"),
         ("task=plugins.Guess", "not a subclass of annealbench.Task"),
