@@ -62,10 +62,14 @@ def _without_tuned_values(rows: pd.DataFrame) -> pd.DataFrame:
     """A tuned solver is one setting, whatever values were chosen for each family."""
     columns = ["solver_parameters", "formulation_parameters", "formulation"]
     named = rows[["solver", *columns, *LIMITS]].copy()
-    for text, group in rows[rows["tuning"] != ""].groupby("tuning"):
-        record, first = orjson.loads(str(text)), group.iloc[0]
+    groups = rows[rows["tuning"] != ""].groupby(["tuning", "task", "solver"])
+    searches = [(orjson.loads(str(text)), curve, group) for (text, *curve), group in groups]
+    # A family too hard for any trial keeps its defaults, but stays on its tuned solver's curve.
+    tuned = [curve for record, curve, _ in searches if record["parameters"]]
+    for record, curve, group in searches:
+        first = group.iloc[0]
         solver, formulation = given_parameters(first.to_dict())
-        suffix = " (tuned)" if record["instances"] else " (not tuned)"
+        suffix = " (tuned)" if record["instances"] and curve in tuned else " (not tuned)"
         texts = [orjson.dumps(own).decode() for own in (solver | record["terms"], formulation)]
         named.loc[group.index, columns] = [*texts, first["formulation"] + suffix]
     return named

@@ -85,7 +85,8 @@ class TunedGrid:
         notes = []
         for search in self._searches:
             cell, record = search.timed[0], self._records[search.key]
-            where = f"{cell.solver.name} on {instance_label(cell.task)}"
+            family = instance_label(cell.task).removesuffix(f" seed={cell.task.plugin.seed}")
+            where = f"{cell.solver.name} on {family}"
             edges = [k for k, found in record["parameters"].items() if found["place"] == "edge"]
             if not record["tunable"]:
                 idle.add(cell.solver.name)

@@ -19,6 +19,7 @@ from ..plan.identity import model_digest
 from ..plan.options import Options
 from ..store.columns import ANSWERED, Row
 from ..store.folder import Store, Writer, encode, read_record
+from ..terminal import duration
 from . import scores
 from .line_search import LineSearch, Point
 from .searches import PENALTY, Search, allows, default_of
@@ -26,9 +27,7 @@ from .searches import PENALTY, Search, allows, default_of
 FOLDER = "tuning"
 LEAST_PAID_SETTINGS = 3
 """Nothing is bought for a search that could not compare this many."""
-NO_OTHER_INSTANCE = (
-    "it has no instance other than those timed. For files, name others with tune_on="
-)
+NO_OTHER_INSTANCE = "it has no instance other than those timed (tune_on can name other files)"
 
 
 def stored_record(search: Search, store: Path) -> Row | None:
@@ -119,7 +118,8 @@ class _Tuner:
             return record | {"parameters": {name: line.outcome(name) for name in ranges}}
         if len(trials) > 1:
             fault = next((f" ({row['message']})" for row in rows if row.get("message")), "")
-            record["note"] = f"no trial found a feasible answer{fault}"
+            limit = duration(rows[0]["time_limit"])
+            record["note"] = f"no trial found a feasible answer within {limit}{fault}"
         return record
 
     def _follow(

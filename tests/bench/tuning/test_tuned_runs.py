@@ -157,3 +157,11 @@ def test_fixed_temperatures_are_not_scaled_and_derived_ones_are(solver):
         return sampler.solve(sampler.prepare(Problem(glass)), Job()).samples.record.energy.mean()
 
     assert mean_energy(1) < mean_energy(1e-4) - 1
+
+
+@pytest.mark.slow
+def test_a_solver_is_not_called_tuned_if_nothing_was_chosen(tmp_path, capsys):
+    rows = annealbench.run(task=Ring, solver=Bowl, tune_limit=1e-6, out=tmp_path, **QUICK)
+    assert not json.loads(rows["tuning"][0])["parameters"]
+    assert rows["setting"][0] == "Bowl on qubo (not tuned)"
+    assert "keeps its defaults" in capsys.readouterr().err
