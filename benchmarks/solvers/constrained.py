@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import geometric_mean, median_high
 
 from constrained_models import hard_instances, planted
-from measuring import print_table
+from measuring import print_table, timed
 
 from annealbench.bench import direct
 from annealbench.solvers import ConstrainedSampler
@@ -67,11 +67,17 @@ def report(results, targets, solvers):
 
 
 def large_models():
+    def first_answer(model):
+        return ConstrainedSampler().sample_cqm(model, 60, seed=0, target=math.inf).first
+
+    first_answer(planted(1000))  # compiles
     rows = []
     for size in (5_000, 20_000, 80_000):
-        samples = ConstrainedSampler().sample_cqm(planted(size), 60, seed=0, target=math.inf)
-        rows.append([f"{size:,}", f"{5 * size:,}", f"{samples.info['trace'][0][0]:.2f}"])
-    print_table(["Variables", "Constraints", "Seconds to a feasible answer"], rows)
+        seconds, answer = timed(first_answer, planted(size))
+        rows.append(
+            [f"{size:,}", f"{5 * size:,}", f"{seconds:.2f}" if answer.is_feasible else "none"]
+        )
+    print_table(["Variables", "Constraints", "CPU seconds to a feasible answer"], rows)
 
 
 def main():
