@@ -20,8 +20,8 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from types import CodeType, FunctionType, SimpleNamespace
 from typing import Any
-from warnings import catch_warnings
 from uuid import uuid4
+from warnings import catch_warnings
 
 from .identity import digest, file_digest
 
