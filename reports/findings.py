@@ -260,4 +260,6 @@ def _failures(analysis: Analysis) -> str:
         who = f" ({solvers}{tasks})" * (failed["status"].nunique() <= MAX_CAUSES)
         causes.append(f"{len(own):,} {OUTCOMES[str(status)]}{who}")
     share = out_of(len(failed), len(analysis.rows), "cell")
-    return f"No answer counts in {share}: {'; '.join(causes)}. See Failures." * bool(causes)
+    return f"There is no usable answer in {share}: {'; '.join(causes)}. See Failures." * bool(
+        causes
+    )

@@ -30,10 +30,9 @@ def heat_map(cells: pd.DataFrame, titles: Sequence[str]) -> Figure:
         colour = RULE if pd.isna(shade) else colormaps["Blues"](0.05 + 0.85 * shade)
         axes.add_artist(Rectangle((left, bottom), 1, 1, facecolor=colour, edgecolor="white"))
         if cell["best"]:
-            style = {"fill": False, "edgecolor": FRAME, "lw": 2, "zorder": 3, "clip_on": False}
-            axes.add_artist(
-                Rectangle((left, bottom), 1, 1, ls="--" if cell["edge"] else "-", **style)
-            )
+            frame = Rectangle((left, bottom), 1, 1, fill=False, edgecolor=FRAME, lw=2, zorder=3)
+            frame.set(linestyle="--" if cell["edge"] else "-", clip_on=False)
+            axes.add_artist(frame)
         ink = "white" if shade > 0.6 else INK
         place = left + 0.5, bottom + 0.5
         axes.text(*place, cell["text"], color=ink, ha="center", va="center", rotation=90 * turned)

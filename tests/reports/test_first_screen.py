@@ -255,7 +255,7 @@ def _unsolved(facts, missed, where):
     assert agrees(where, hopeless) if where else not hopeless
 
 
-@check(r"No answer counts in SHARE: (.*)\. See Failures\.")
+@check(r"There is no usable answer in SHARE: (.*)\. See Failures\.")
 def _failures(facts, lost, causes):
     cells = defaultdict(list)
     for row in facts.rows:
@@ -442,6 +442,13 @@ def test_no_median_of_the_comparisons_pools_sizes(tmp_path):
     tables = blocks_of(report_document(report_input([write_store(tmp_path, rows)])))
     assert sorted(tables["tuning"].data["tts_s"]) == [2, 4, 10, 100]
     assert sorted(tables["comparisons"].data["ratio"]) == [2, 2, 2, 4, 10, 20]
+
+
+def test_a_leader_picked_from_more_settings_than_its_rival_says_so(tmp_path):
+    rows = [proven("a", seconds=k, parameters={"k": k}) for k in (1, 2, 3)] + [proven("b", 0, 9)]
+    document = report_document(report_input([write_store(tmp_path, rows)]))
+    assert document.findings[0].startswith("The next solver, b on qubo, typically takes 9×")
+    assert document.findings[1].startswith("The leader is the best of 3 settings of a, picked in")
 
 
 def test_a_solve_that_was_cut_short_says_so(tmp_path):
