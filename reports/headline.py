@@ -32,7 +32,7 @@ def headline(analysis: Analysis) -> str:
     if not whole.leader:
         return _no_leader(whole)
     if len(analysis.tasks) > 1:
-        return _across(analysis.tasks)
+        return _across(analysis.tasks) + _unopposed(analysis.tasks)
     if whole.leading is whole:
         return verdict(whole)
     variables = family_variables(whole.rows)
@@ -71,6 +71,12 @@ def _across(tasks: list[Group]) -> str:
     (name, most), *others = [(name, n) for name, n in led if n]
     shares = [f"{name} ranks first on {most}", *(f"{name} on {n}" for name, n in others)]
     return f"Of {count(len(tasks), 'task')}, {listed(shares, len(shares))}."
+
+
+def _unopposed(tasks: list[Group]) -> str:
+    led = [task.leading for task in tasks if task.leading.leader]
+    alone = sum(group.ranking["solver"].nunique() == 1 for group in led)
+    return f" On {out_of(alone, len(tasks), 'task')} the leader had no rival." * bool(alone)
 
 
 def verdict(group: Group, capital: bool = True) -> str:

@@ -59,6 +59,8 @@ def listed(names: Iterable[str], most: int = 4) -> str:
 def support(solves: list[int]) -> str:
     """How far the best answers seen can be trusted, from how many solves reached each."""
     least, most = int(min(solves)), int(max(solves))
+    if most <= 1:
+        return "No second, independent solve confirms it."
     span = f"{least:,} to " * (least < most) + count(most, "independent solve")
     alone = sum(n <= 1 for n in solves)
     doubt = f"; on {out_of(alone, len(solves))} no second solve confirms it" * bool(alone)

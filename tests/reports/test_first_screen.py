@@ -451,6 +451,13 @@ def test_a_leader_picked_from_more_settings_than_its_rival_says_so(tmp_path):
     assert document.findings[1].startswith("The leader is the best of 3 settings of a, picked in")
 
 
+def test_a_lead_without_a_rival_says_so(tmp_path):
+    rows = [proven("a", task=task) for task in "xyz"] + [proven("b", seconds=0.1, task="z")]
+    assert report_document(report_input([write_store(tmp_path, rows)])).headline == (
+        "Of 3 tasks, a ranks first on 2 and b on 1. On 2 of 3 tasks the leader had no rival."
+    )
+
+
 def test_a_solve_that_was_cut_short_says_so(tmp_path):
     rows = [sampled("a", i, 0, timed_out=i < 2) for i in range(3)]
     tables = blocks_of(report_document(report_input([write_store(tmp_path, rows)])))
