@@ -1,6 +1,7 @@
 """Whether a model's numbers are fine enough to tell its best answers apart."""
 
 import math
+from itertools import chain
 from typing import Any
 
 import dimod
@@ -8,7 +9,7 @@ import numpy as np
 
 from .feasibility import TOLERANCE
 from .problem import Model, Samples
-from .qubo.bits import terms_of
+from .qubo.bits import numbered, term_table
 from .reals import without_idle_reals
 
 FLOAT_RESOLUTION = 2.0**-48
@@ -22,8 +23,8 @@ def biases_of(model: Any) -> np.ndarray:
         linear, (_, _, quadratic), _ = model.to_numpy_vectors(sort_labels=False)
         return np.concatenate([linear, quadratic], dtype=float)
     expression = getattr(model, "objective", model)
-    terms = (*expression.iter_linear(), *expression.iter_quadratic())
-    return np.array([term[-1] for term in terms], dtype=float)
+    terms = chain(expression.iter_linear(), expression.iter_quadratic())
+    return np.fromiter((term[-1] for term in terms), float)
 
 
 def magnitude(model: Any) -> float:
@@ -60,27 +61,40 @@ def _near_miss(sizes: np.ndarray) -> float:
     return math.inf
 
 
-def objective_tolerance(model: Model, samples: Samples) -> float:
-    """How far apart the objective values of two equally good answers like these can come out."""
-    if isinstance(model, dimod.BinaryQuadraticModel):
-        biases = biases_of(model)
-        sizes, offset, stray = np.abs(biases), model.offset, 0.0
-    else:
-        largest = np.abs(samples.values).max(axis=0, initial=1).tolist()
-        reach = dict(zip(samples.variables, largest, strict=True))
-        terms, offset = terms_of(model.objective), model.objective.offset
-        biases = np.array([bias for _, bias in terms])
-        sizes = np.array([abs(bias) * math.prod(reach[v] for v in own) for own, bias in terms])
-        reals = {v for own, _ in terms for v in own if model.vartype(v) is dimod.REAL}
-        if reals:
-            reals &= set(without_idle_reals(model).model.variables)
-        stray = sum(  # the check lets a real variable be off, and solvers make use of that
-            TOLERANCE * abs(bias) + 1e-9 * size
-            for (own, bias), size in zip(terms, sizes, strict=True)
-            if reals.intersection(own)
-        )
-    size = sizes.sum() + abs(offset)
-    rounding = size * FLOAT_RESOLUTION * max(1, math.sqrt(len(sizes)) / 8)
-    if size < 2**53 and (biases == np.rint(biases)).all():
-        rounding = min(rounding, 0.25)  # so that whole numbers compare exactly
-    return float(rounding + stray)
+class ObjectiveTolerance:
+    """How far apart the objective values of two equally good answers can come out."""
+
+    def __init__(self, model: Model) -> None:
+        self._variables: list = []
+        """Empty if no value can be larger than 1."""
+        if isinstance(model, dimod.BinaryQuadraticModel):
+            biases, self._offset = biases_of(model), model.offset
+            self._loose = np.zeros(len(biases), bool)
+        else:
+            table = term_table(model.objective, numbered(model.variables))
+            biases, self._offset = table["bias"], model.objective.offset
+            self._i, self._j = table["i"], table["j"]
+            self._variables = list(model.variables)
+            real = np.array([*(model.vartype(v) is dimod.REAL for v in model.variables), False])
+            if (real[self._i] | real[self._j]).any():
+                free = without_idle_reals(model).model.variables
+                real[:-1] &= [v in free for v in model.variables]
+            self._loose = real[self._i] | real[self._j]
+        self._sizes, self._whole = np.abs(biases), (biases == np.rint(biases)).all()
+        self._of_bits = self._tolerance(self._sizes)
+
+    def __call__(self, samples: Samples) -> float:
+        """For answers like these."""
+        if not self._variables or np.abs(samples.values).max(initial=1) == 1:
+            return self._of_bits
+        reach = np.append(np.abs(samples.take(self._variables)).max(axis=0, initial=1), 1.0)
+        return self._tolerance(self._sizes * reach[self._i] * reach[self._j])
+
+    def _tolerance(self, sizes: np.ndarray) -> float:
+        size = sizes.sum() + abs(self._offset)
+        rounding = size * FLOAT_RESOLUTION * max(1, math.sqrt(len(sizes)) / 8)
+        if size < 2**53 and self._whole:
+            rounding = min(rounding, 0.25)  # so that whole numbers compare exactly
+        # The check lets a real variable be off, and solvers make use of that.
+        stray = TOLERANCE * self._sizes[self._loose].sum() + 1e-9 * sizes[self._loose].sum()
+        return float(rounding + stray)

@@ -11,10 +11,9 @@ from fractions import Fraction
 import dimod
 import numpy as np
 
-from .evaluate import value_of
 from .feasibility import TOLERANCE, Exact, Limit, exact_limits, exact_terms, exactly
 from .problem import Problem, Samples
-from .qubo.bits import bounds_of, terms_of
+from .qubo.bits import bounds_of, terms_of, value_of
 from .rows import span
 
 Terms = dict[tuple[Hashable, ...], Exact]

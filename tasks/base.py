@@ -15,7 +15,7 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from ..common.errors import InputError, Unsupported
 from ..common.settings import Settings
-from ..formulations.evaluate import evaluate
+from ..formulations.evaluate import Evaluator
 from ..formulations.problem import Model, Problem, Samples
 from .shared.names import named
 
@@ -141,9 +141,13 @@ class Task(Settings):
     def _presolve_steps(self) -> dict[str, float]:
         return {}
 
+    @cached_property
+    def model_evaluator(self) -> Evaluator:
+        return Evaluator(self.model)
+
     def score(self, answers: np.ndarray) -> Scores:
         """Judge answers in the original problem, best with code that the encoding does not use."""
-        energy, feasible = evaluate(self.model, Samples(answers, list(self.model.variables)))
+        energy, feasible = self.model_evaluator(Samples(answers, self.model_evaluator.variables))
         return Scores(energy if self.sense == "min" else 0.0 - energy, feasible)
 
     def describe(self, answer: np.ndarray) -> dict[str, Any]:

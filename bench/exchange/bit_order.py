@@ -27,11 +27,12 @@ def in_order(
         if side == "right":
             raise InputError(f"{COLUMN} can be right only for a QUBO")
         return given
-    mirrored = parser.sample_set(Samples(samples.values[:, ::-1], samples.variables), counts)
+    mirrored = Samples(samples.values[:, ::-1], samples.variables)
     if side == "right":
-        return mirrored
-    gain = given.record.energy - mirrored.record.energy
-    gain[np.isclose(given.record.energy, mirrored.record.energy, rtol=1e-9, atol=0)] = 0
+        return parser.sample_set(mirrored, counts)
+    theirs = parser.evaluate(mirrored)[0]
+    gain = given.record.energy - theirs
+    gain[abs(gain) <= 1e-9 * abs(theirs)] = 0
     if gain @ counts > SIGNIFICANT * np.sqrt(gain**2 @ counts):
         raise BadRead(
             "these reads are clearly better from right to left, so their bits may be reversed. "

@@ -135,6 +135,8 @@ class _Scorer:
     ) -> None:
         self._task, self._formulation, self._problem = task, formulation, problem
         self._parser = ReadParser(problem.model, formulation.name)
+        self._measures: dict[bytes, Row] = {}
+        """By best answer. Many results share one, and a task may train a model to describe it."""
         self._known = {
             **{name: value for name, value in problem.facts.items() if not name.endswith("_s")},
             **instance.columns(task),
@@ -177,10 +179,13 @@ class _Scorer:
         tally = Tally(self._task, self._problem, self._formulation)
         tally.add(Result(samples))
         claims = {"reported_objective": entry.objective, "reported_energy": entry.energy}
-        row = facts | tally.measures() | tally.columns()
+        details = tally.details()
+        if (best := details["answers"][0].tobytes()) not in self._measures:
+            self._measures[best] = tally.measures()
+        row = facts | self._measures[best] | tally.columns()
         row |= {name: value for name, value in claims.items() if value is not None}
         content = digest(samples.record.sample.copy(), samples.record.num_occurrences.copy())
-        return row | {"verified": True, "content": content}, tally.details()
+        return row | {"verified": True, "content": content}, details
 
     def _claimed(self, entry: Entry) -> Row:
         maximised, objective = self._task.sense == "max", entry.objective

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...formulations.evaluate import evaluate
 from ...formulations.formulation import Formulation
-from ...formulations.precision import FLOAT_RESOLUTION, magnitude, objective_tolerance
+from ...formulations.precision import FLOAT_RESOLUTION, magnitude
 from ...formulations.problem import Problem, Samples
 from ...solvers.base import Result
 from ...tasks.base import Task
@@ -40,7 +40,8 @@ class Reads(NamedTuple):
 
 def check_reads(sampleset: dimod.SampleSet, problem: Problem, formulation: Formulation) -> Reads:
     model, samples = problem.model, Samples.of(sampleset)
-    if absent := [v for v in model.variables if v not in sampleset.variables]:
+    given = set(samples.variables)
+    if absent := [v for v in model.variables if v not in given]:
         raise InvalidSolverOutput(f"the samples lack variable {absent[0]!r}")
     energy, valid = evaluate(model, samples)
     if isinstance(model, dimod.BinaryQuadraticModel) and not valid.all():
@@ -121,7 +122,7 @@ class Tally:
             reads = check_reads(result.samples, self.problem, self._formulation)
             self._add_energies(reads)
             answers = self.task.decode(reads.samples)
-            rounding = objective_tolerance(self.task.model, reads.samples)
+            rounding = self.task.model_evaluator.tolerance(reads.samples)
             self._rounding = max(self._rounding, rounding)
             self._score(answers, reads.counts, reads.kept)
             return reads.repair_s

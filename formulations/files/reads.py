@@ -7,7 +7,7 @@ import dimod
 import numpy as np
 
 from ...common.errors import InputError
-from ..evaluate import evaluate
+from ..evaluate import Evaluator
 from ..formulation import FormulationName
 from ..problem import Model, Samples
 from .writers import file_order
@@ -34,6 +34,8 @@ class ReadParser:
 
     def __init__(self, model: Model, formulation: FormulationName) -> None:
         self.model, self.variables = model, file_order(model, formulation)
+        self.evaluate = Evaluator(model)
+        self._labels = dimod.variables.Variables(self.variables)
         self.on_qubits = formulation == "equbo"
         kinds = (
             [model.vartype] * len(self.variables)
@@ -55,14 +57,20 @@ class ReadParser:
             reads.append(read)
             counts.append(count)
         values = np.array(reads).reshape(len(reads), len(self.variables))
+        if self._two_valued and values.dtype == float:
+            # A MILP solver's whole numbers are whole only to a tolerance.
+            values = np.where(abs(values - np.rint(values)) <= 1e-5, np.rint(values), values)
         return self.in_domain(values, numbers), np.array(counts, dtype=np.int64)
 
     def sample_set(self, samples: Samples, counts: np.ndarray) -> dimod.SampleSet:
         """With the energies that the model gives."""
-        energies = evaluate(self.model, samples)[0]
-        return dimod.SampleSet.from_samples(
-            samples, "INTEGER", energies, num_occurrences=counts, sort_labels=False
-        )
+        energies = self.evaluate(samples)[0]
+        vectors = {"sample": samples.values, "energy": energies, "num_occurrences": counts}
+        kinds = [(name, each.dtype, each.shape[1:]) for name, each in vectors.items()]
+        record = np.empty(len(counts), kinds)  # `from_samples` takes several times as long
+        for name, each in vectors.items():
+            record[name] = each
+        return dimod.SampleSet(record.view(np.recarray), self._labels, {}, "INTEGER")
 
     def in_domain(self, values: np.ndarray, lines: list[int] | None = None) -> Samples:
         """Bits and spins stand for each other, since a format may hold either: 0 is −1."""
@@ -87,7 +95,7 @@ class ReadParser:
     def _has_constant(self) -> bool:
         """Whether its LP file has a last variable for the offset, which a read may include."""
         origin = self.in_domain(np.zeros((1, len(self.variables))))
-        return bool(evaluate(self.model, origin)[0][0])
+        return bool(self.evaluate(origin)[0][0])
 
     def _read(self, line: str) -> tuple[np.ndarray, int]:
         read, colon, count = line.translate(_SEPARATORS).partition(":")
@@ -109,8 +117,6 @@ class ReadParser:
             raise BadRead(
                 f"the model has {size:,} variables, but this read has {len(values):,} values"
             )
-        if self._two_valued:  # a MILP solver's whole numbers are whole only to a tolerance
-            values = np.where(abs(values - np.rint(values)) <= 1e-5, np.rint(values), values)
         return values, _count(count) if colon else 1
 
 

@@ -2,7 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import dimod
@@ -16,6 +18,7 @@ Polynomial = dict[tuple[int, ...], Any]
 """Coefficients by sorted tuple of bit numbers. The empty tuple holds the constant."""
 
 MAX_SPAN = 2**40
+TERM = np.dtype([("i", np.intp), ("j", np.intp), ("bias", float)])
 
 
 def bit_weights(span: int) -> list[int]:
@@ -87,6 +90,14 @@ class Bits:
 
     def decode(self, samples: Samples) -> Samples:
         """Samples of the bits as samples of the model's variables."""
+        values = samples.take(self._own).astype(np.int64)
+        if len(self._plain) < len(self._terms):
+            matrix, lowest = self._decoding
+            values = values @ matrix + lowest
+        return Samples(values, list(self._terms))
+
+    @cached_property
+    def _decoding(self) -> tuple[sparse.csr_array, np.ndarray]:
         entries = [
             (term[0], column, weight)
             for column, terms in enumerate(self._terms.values())
@@ -95,16 +106,32 @@ class Bits:
         ]
         bits, columns, weights = np.array(entries, dtype=np.int64).reshape(-1, 3).T
         matrix = sparse.csr_array((weights, (bits, columns)), (len(self._own), len(self._terms)))
-        lowest = np.array([terms.get((), 0) for terms in self._terms.values()], dtype=np.int64)
-        return Samples(
-            samples.take(self._own).astype(np.int64) @ matrix + lowest, list(self._terms)
-        )
+        return matrix, np.array([terms.get((), 0) for terms in self._terms.values()], np.int64)
 
 
 def terms_of(expression: dimod.QuadraticModel) -> list[tuple[tuple[Hashable, ...], float]]:
     """The nonzero terms, without the offset."""
     linear = [((v,), float(bias)) for v, bias in expression.iter_linear() if bias]
     return [*linear, *(((u, v), float(bias)) for u, v, bias in expression.iter_quadratic() if bias)]
+
+
+def term_table(expression: dimod.QuadraticModel, number: Mapping[Hashable, int]) -> np.ndarray:
+    """`terms_of` as an array of `TERM`, which suits millions. A linear term has j = −1."""
+    linear = ((number[v], -1, bias) for v, bias in expression.iter_linear())
+    products = ((number[u], number[v], bias) for u, v, bias in expression.iter_quadratic())
+    table = np.fromiter(chain(linear, products), TERM)
+    return table[table["bias"] != 0]
+
+
+def value_of(expression: dimod.QuadraticModel, samples: Samples) -> np.ndarray:
+    own = list(expression.variables)
+    if not own:
+        return np.full(len(samples.values), expression.offset)
+    return expression.energies((samples.take(own).astype(float), own))
+
+
+def numbered(variables: Iterable[Hashable]) -> dict[Hashable, int]:
+    return {variable: index for index, variable in enumerate(variables)}
 
 
 def add_product(total: Polynomial, left: Polynomial, right: Polynomial, factor: Any) -> None:

@@ -19,7 +19,7 @@ from ..feasibility import exact_terms
 from ..precision import FLOAT_RESOLUTION, magnitude, objective_step
 from ..problem import Model, Problem, Weights
 from ..reals import without_idle_reals
-from .bits import Bits, Polynomial, add_product, bit_weights, extremes, terms_of
+from .bits import TERM, Bits, Polynomial, add_product, bit_weights, extremes, numbered, term_table
 from .conditions import Condition, conditions_of
 from .quadratise import product_penalty, quadratise
 from .repair import Repair
@@ -38,10 +38,12 @@ class _Square:
 
 @dataclass
 class _Penalised:
-    """The energy is `plain` plus the squares, which are not multiplied out yet."""
+    """The energy is `objective` plus `plain` plus the squares, which are not multiplied out yet."""
 
     start: Problem
     bits: Bits
+    objective: np.ndarray
+    """A `term_table` of bits, without the constant."""
     plain: Polynomial
     squares: list[_Square]
     exact: bool
@@ -66,6 +68,8 @@ def to_hubo(
     """A `BinaryPolynomial` of degree at most 4. The arguments are those of `to_qubo`."""
     penalised = _penalise(model, penalty, sufficient, scale)
     total, labels = penalised.plain, penalised.bits.labels
+    for i, j, bias in penalised.objective.tolist():
+        total[(i,) if j < 0 else (min(i, j), max(i, j))] += bias
     for square in penalised.squares:
         shifted = square.e | {(): square.e.get((), 0) - square.shift}
         add_product(total, square.e, shifted, square.weight)
@@ -107,23 +111,25 @@ def _penalise(
     start = replace(without_idle_reals(model) if has_reals else Problem(model), source=model)
     model = start.model
     bits = Bits(model)
-    terms = terms_of(model.objective)
-    binary = all(model.vartype(v) is dimod.BINARY for v in model.variables)
-    expanded = bits.expand(terms if binary else exact_terms(model.objective))  # terms may cancel
-    objective = {term: float(bias) for term, bias in expanded.items()}
-    objective[()] = objective.get((), 0) + model.objective.offset
+    objective = stated = term_table(model.objective, numbered(model.variables))
+    constant = model.objective.offset
+    if any(model.vartype(v) is not dimod.BINARY for v in model.variables):
+        expanded = bits.expand(exact_terms(model.objective))  # exactly, since terms may cancel
+        constant += float(expanded.pop((), 0))
+        objective = np.array([(*(*t, -1)[:2], float(b)) for t, b in expanded.items()], TERM)
     conditions = conditions_of(model, bits)
     repair = Repair.of(objective, conditions, bits.labels)
     # Any weight above this suffices: what one flip can change the objective by, or else its range.
-    gain = float(repair.costs[0]) if repair else sum(abs(b) for t, b in objective.items() if t)
-    generic = gain + max((abs(bias) for _, bias in terms), default=1.0)
+    gain = float(repair.costs[0]) if repair else sum(np.abs(objective["bias"]).tolist())
+    generic = gain + (float(np.abs(stated["bias"]).max(initial=0)) or 1.0)
 
     def enough(label: Hashable) -> float:
         known = sufficient.get(label) if isinstance(sufficient, Mapping) else sufficient
         return known or generic
 
-    step = objective_step(np.array([bias for _, bias in terms]))
-    penalised = _Penalised(start, bits, defaultdict(float, objective), [], True, None, step)
+    plain: Polynomial = defaultdict(float, {(): constant})
+    step = objective_step(stated["bias"])
+    penalised = _Penalised(start, bits, objective, plain, [], True, None, step)
     if repair and penalty is None and sufficient is None:
         penalised.repair, weights = repair, repair.weights()
     else:
@@ -190,6 +196,8 @@ def _multiply_out(penalised: _Penalised) -> dimod.BinaryQuadraticModel:
     weights = np.array([square.weight for square in squares])
     plain = [(*(*term, size, size)[:2], bias) for term, bias in penalised.plain.items()]
     total = e.T @ ((e - shifts) * weights[:, None]) + matrix(plain, size + 1)  # type: ignore[arg-type]
+    i, j, biases = (penalised.objective[name] for name in ("i", "j", "bias"))
+    total += sparse.csr_array((biases, (i, np.where(j < 0, size, j))), total.shape)
 
     diagonal = total.diagonal()
     upper = sparse.triu(total + total.T, k=1, format="csr")

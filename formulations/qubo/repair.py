@@ -9,12 +9,13 @@ No feasible answer is below the least energy, so a repaired ground state is opti
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from ..problem import Samples
-from .bits import Polynomial, extremes
+from .bits import extremes
 from .conditions import Condition
 
 _BATCH = 2**22
@@ -34,9 +35,12 @@ class Repair:
 
     @classmethod
     def of(
-        cls, objective: Polynomial, conditions: list[Condition], labels: list[Hashable]
+        cls, objective: np.ndarray, conditions: list[Condition], labels: list[Hashable]
     ) -> "Repair | None":
-        """None unless there are conditions, and every bit has a value that suits them all."""
+        """None unless there are conditions, and every bit has a value that suits them all.
+
+        `objective` is a `term_table` of the bits.
+        """
         safe: dict[int, bool] = {}
         entries = []
         for row, condition in enumerate(conditions):
@@ -52,10 +56,8 @@ class Repair:
         if not entries:
             return None
 
-        costs = np.zeros(len(labels))
-        for term, bias in objective.items():
-            for bit in term:
-                costs[bit] += abs(bias)
+        ends = np.column_stack([objective["i"], objective["j"]]).ravel()
+        costs = np.bincount(ends + 1, np.abs(objective["bias"]).repeat(2), len(labels) + 1)[1:]
         order = np.argsort(-costs, kind="stable")
         rows, bits, sizes = np.array(entries, dtype=np.int64).T
         shape = len(conditions), len(labels)
@@ -78,12 +80,16 @@ class Repair:
         np.maximum.at(weights, rows[changed], self.costs[self.takes.indices[changed]])
         return weights.tolist()
 
+    @cached_property
+    def _by_bit(self) -> sparse.csr_array:
+        return self.takes.T.tocsr()
+
     def __call__(self, samples: Samples) -> Samples:
         unsafe = samples.take(self.labels) != self.safe
-        by_bit, step = self.takes.T.tocsr(), max(1, _BATCH // self.takes.nnz)
+        step = max(1, _BATCH // self.takes.nnz)
         for start in range(0, len(unsafe), step):
             batch = unsafe[start : start + step]
-            taken = sparse.csr_array(batch) @ by_bit
+            taken = sparse.csr_array(batch) @ self._by_bit
             over = np.flatnonzero(taken.data > self.room[taken.indices])
             rows = taken.indices[over]
             broken = self.takes[rows]

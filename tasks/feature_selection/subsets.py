@@ -25,7 +25,8 @@ class Subsets:
 
     def value(self, chosen: np.ndarray) -> np.ndarray:
         """For each row of bits."""
-        return ((chosen @ self.information) * chosen).sum(axis=1)
+        used = np.flatnonzero(chosen.any(axis=0))
+        return ((chosen[:, used] @ self.information[np.ix_(used, used)]) * chosen[:, used]).sum(1)
 
     def model(self) -> dimod.ConstrainedQuadraticModel:
         """The objective carries fee·(Σx − k), which is zero wherever the constraint holds."""

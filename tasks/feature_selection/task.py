@@ -130,9 +130,9 @@ class FeatureSelection(TabularTask, Criterion):
         measure = "r2" if is_quantity(labels) else "accuracy"
         columns = {
             "selected": ", ".join(self.names[index] for index in np.flatnonzero(answer)),
-            "greedy_information": self.subsets.value(self.subsets.greedy()[None])[0],
-            f"test_{measure}": self._downstream(answer),
-            f"greedy_{measure}": self._downstream(self.subsets.greedy()),
+            "greedy_information": self.subsets.value(self._greedy[None])[0],
+            f"test_{measure}": self._downstream(answer) if answer.sum() == self.k else np.nan,
+            f"greedy_{measure}": self._downstream(self._greedy),
             f"all_features_{measure}": self._downstream(np.ones(len(answer))),
             "train_rows": len(train),
             "test_rows": len(test),
@@ -142,6 +142,10 @@ class FeatureSelection(TabularTask, Criterion):
             classes, counts = np.unique(labels[train], return_counts=True)
             columns["majority_accuracy"] = np.mean(labels[test] == classes[counts.argmax()])
         return columns
+
+    @cached_property
+    def _greedy(self) -> np.ndarray:
+        return self.subsets.greedy()
 
     @cached_property
     def _downstream_scores(self) -> dict[tuple[int, ...], float]:

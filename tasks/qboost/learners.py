@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +12,27 @@ TIE = 1e-9
 """Added to every margin, so that a tie goes to +1 whatever the rounding."""
 
 
-class Rows(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Rows:
     features: np.ndarray
     labels: np.ndarray
     """−1 or +1."""
+    _cast: dict[Any, np.ndarray] = field(default_factory=dict, repr=False)
 
     def take(self, index: np.ndarray) -> "Rows":
         return Rows(self.features[index], self.labels[index])
+
+    def votes(self, learners: Sequence[Any]) -> np.ndarray:
+        """As the function `votes`, but each tree is asked only once."""
+        cast = np.array([self.vote(learner) for learner in learners], float)
+        return cast.reshape(len(learners), len(self.labels)).T
+
+    def vote(self, learner: Any) -> np.ndarray:
+        if isinstance(learner, Ensemble):
+            return np.where(learner.margin_of(self.votes(learner.learners)) > 0, 1, -1)
+        if learner not in self._cast:
+            self._cast[learner] = learner.predict(self.features).astype(np.int8)
+        return self._cast[learner]
 
 
 class Ensemble(NamedTuple):
@@ -28,13 +43,16 @@ class Ensemble(NamedTuple):
     threshold: float = 0.0
 
     def margin(self, features: np.ndarray) -> np.ndarray:
-        return votes(self.learners, features) @ self.weights - self.threshold + TIE
+        return self.margin_of(votes(self.learners, features))
+
+    def margin_of(self, cast: np.ndarray) -> np.ndarray:
+        return cast @ self.weights - self.threshold + TIE
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         return np.where(self.margin(features) > 0, 1, -1)
 
     def accuracy(self, rows: Rows) -> float:
-        return float(np.mean(self.predict(rows.features) == rows.labels))
+        return float(np.mean(rows.vote(self) == rows.labels))
 
     def first(self, count: int) -> "Ensemble":
         return Ensemble(self.learners[:count], self.weights[:count])
@@ -65,8 +83,8 @@ def adaboost(
     for index in range(count):
         emphasis = emphasis / emphasis.sum()
         tree = DecisionTreeClassifier(max_depth=depth, random_state=random)
-        trees.append(tree.fit(*rows, sample_weight=emphasis))
-        right = tree.predict(rows.features) == rows.labels
+        trees.append(tree.fit(rows.features, rows.labels, sample_weight=emphasis))
+        right = rows.vote(tree) == rows.labels
         error = np.clip(emphasis[~right].sum(), 1e-10, 0.5)
         weights[index] = np.log((1 - error) / error) / 2
         emphasis = emphasis * np.exp(np.where(right, -weights[index], weights[index]))
@@ -83,7 +101,7 @@ def vote_of(pool: Sequence[Any], weights: np.ndarray, rows: Rows, fit_threshold:
         return ensemble._replace(threshold=-float(rows.labels.mean()))
     if not fit_threshold:
         return ensemble
-    sums = votes(ensemble.learners, rows.features) @ ensemble.weights
+    sums = rows.votes(ensemble.learners) @ ensemble.weights
     levels, level_of = np.unique(sums.round(9), return_inverse=True)
     cuts = np.concatenate([[levels[0] - 1], (levels[:-1] + levels[1:]) / 2, [levels[-1] + 1]])
     errors = np.concatenate([[0], np.cumsum(np.bincount(level_of, rows.labels))])  # less a constant

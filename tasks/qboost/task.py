@@ -98,7 +98,7 @@ class QBoost(TabularTask, Recipe):
 
     def describe(self, answer: np.ndarray) -> dict[str, Any]:
         (train, test), ensemble, rivals = self.parts, self.ensemble(answer), self._everything
-        right = ensemble.predict(test.features) == test.labels
+        right = test.vote(ensemble) == test.labels
         recalls = [right[test.labels == label].mean() for label in np.unique(test.labels)]
         return {
             "train_accuracy": ensemble.accuracy(self.training.rows),
@@ -174,8 +174,8 @@ class IteratedQBoost(QBoost, IterativeTask):
         return np.pad(history, unused, constant_values=-1).reshape(1, -1)
 
     def score(self, answers: np.ndarray) -> Scores:
-        features, labels = self._everything.held_out[1]
-        wrong = [self.ensemble(answer).predict(features) != labels for answer in answers]
+        held = self._everything.held_out[1]
+        wrong = [held.vote(self.ensemble(answer)) != held.labels for answer in answers]
         return Scores(np.sum(wrong, axis=1))
 
     def describe(self, answer: np.ndarray) -> dict[str, Any]:

@@ -102,7 +102,7 @@ class Training:
         """A second QBoost over three fitted models. Its eight choices need no solver."""
         models = [self.stumps, self.boosted, qboost]
         scale = 1 / len(models) if self.recipe.scaled else 1.0
-        cast = votes(models, self.rows.features)
+        cast = self.rows.votes(models)
         selection = Selection(cast, self.rows.labels, scale, self.recipe.regularisation or 0.0)
         choices = np.array(list(product((0, 1), repeat=len(models))))
         return self.ensemble(choices[selection.cost(choices).argmin()], models)

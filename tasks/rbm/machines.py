@@ -13,6 +13,11 @@ from typing import NamedTuple
 import dimod
 import numpy as np
 
+NEGLIGIBLE = 1e-16
+"""A state with less probability is left out of the moments."""
+BLOCK = 128
+"""Rows that fit in the processor's cache."""
+
 
 class Exact(NamedTuple):
     log_partition: float
@@ -68,13 +73,15 @@ class Restricted(Machine):
 
     def exact(self, theta: np.ndarray) -> Exact:
         hidden, fields, (log_partition, weights) = self._hidden_marginal(theta)
-        return Exact(log_partition, moments(np.hstack([logistic(fields), hidden]), weights))
+        likely = weights > NEGLIGIBLE
+        rows = np.hstack([logistic(fields[likely]), hidden[likely]])
+        return Exact(log_partition, moments(rows, weights[likely]))
 
     def clamped(self, theta: np.ndarray, data: np.ndarray) -> np.ndarray:
         return moments(np.hstack([data, logistic(self._fields(theta, data))]))
 
     def log_probabilities(self, theta: np.ndarray, data: np.ndarray) -> np.ndarray:
-        free = np.logaddexp(0, self._fields(theta, data)).sum(axis=1)
+        free = softplus_sums(self._fields(theta, data))
         return data @ theta.diagonal()[: self.visible] + free - self._hidden_marginal(theta)[2][0]
 
     def draw(self, theta: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
@@ -87,8 +94,9 @@ class Restricted(Machine):
 
     def _hidden_marginal(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray, tuple]:
         hidden, (first, second) = states(self.hidden), np.split(theta.diagonal(), [self.visible])
-        fields = hidden @ theta[: self.visible, self.visible :].T + first
-        return hidden, fields, normalised(hidden @ second + np.logaddexp(0, fields).sum(axis=1))
+        fields = hidden @ theta[: self.visible, self.visible :].T
+        fields += first
+        return hidden, fields, normalised(hidden @ second + softplus_sums(fields))
 
 
 class Full(Machine):
@@ -173,13 +181,24 @@ def energies(theta: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def moments(rows: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """The rows may hold chances in place of bits, where those units are independent."""
     weights = np.full(len(rows), 1 / len(rows)) if weights is None else weights
-    result = (rows.T * weights) @ rows
+    scaled = rows * np.sqrt(weights)[:, None]
+    result = scaled.T @ scaled  # NumPy computes only half of a symmetric product
     np.fill_diagonal(result, weights @ rows)
     return result
 
 
 def logistic(fields: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(fields / 2)) / 2
+
+
+def softplus_sums(fields: np.ndarray) -> np.ndarray:
+    """Σ ln(1 + exp(field)) along each row, with one logarithm. Rows hold under 1,000 fields."""
+    sums = np.empty(len(fields))
+    for start in range(0, len(fields), BLOCK):
+        block = fields[start : start + BLOCK]
+        rest = np.log((1 + np.exp(-np.abs(block))).prod(axis=1))
+        sums[start : start + BLOCK] = np.maximum(block, 0).sum(axis=1) + rest
+    return sums
 
 
 def normalised(logs: np.ndarray, axis: int | None = None) -> tuple:

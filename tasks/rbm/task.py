@@ -146,7 +146,7 @@ class BoltzmannMachine(IterativeTask, Schedule):
 
     def reference(self) -> Reference:
         # The likelihood has many local maxima, so this proves nothing.
-        return Reference(self._likelihood(self.exact_run, self.images[0]), "best_known")
+        return Reference(float(self.curve(self.exact_run)[-1]), "best_known")
 
     def _trained(self, negative: Phase) -> np.ndarray:
         theta, curve = train(self.network, self.images[0], negative, self, self.seed)

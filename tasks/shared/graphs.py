@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import dimod
 import numpy as np
 
-BLOCK = 2**20
-"""Products held in memory at once while scoring."""
+BLOCK, ROWS = 2**17, 2**11
+"""Products, and answers, that are scored at once. They fit in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +35,15 @@ class Graph:
 
     def cut(self, sides: np.ndarray) -> np.ndarray:
         """For each row, the weight of the edges whose ends differ."""
-        by_node = np.ascontiguousarray(sides.T)
-        total, step = np.zeros(len(sides)), max(1, BLOCK // len(sides))
-        for start in range(0, len(self.u), step):
-            edges = slice(start, start + step)
-            total += self.weights[edges] @ (by_node[self.u[edges]] != by_node[self.v[edges]])
+        total = np.zeros(len(sides))
+        for first in range(0, len(sides), ROWS):
+            rows = slice(first, first + ROWS)
+            by_node = np.ascontiguousarray(sides[rows].T)
+            step = max(1, BLOCK // by_node.shape[1])
+            for start in range(0, len(self.u), step):
+                edges = slice(start, start + step)
+                differ = by_node[self.u[edges]] != by_node[self.v[edges]]
+                total[rows] += self.weights[edges] @ differ.astype(float)
         return total
 
 

@@ -52,7 +52,7 @@ class TravellingSalesman(PermutationTask[Cities]):
         return Facilities(np.roll(np.eye(len(distances)), 1, axis=1), distances)
 
     def cost(self, order: np.ndarray) -> float:
-        return self.problem.distance(order, np.roll(order, -1)).sum()
+        return self.problem.distance(order, np.concatenate([order[1:], order[:1]])).sum()
 
     def solution(self, answer: np.ndarray) -> dict[Any, Any]:
         """The city at each stop, starting from city 1."""

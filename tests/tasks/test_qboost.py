@@ -65,7 +65,9 @@ def test_the_unscaled_vote_drops_learners_that_would_correct_each_other(scale, k
 
 def test_adaboost_agrees_with_scikit_learns():
     rows = noisy_rows()
-    theirs = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=12).fit(*rows)
+    theirs = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=12).fit(
+        rows.features, rows.labels
+    )
     ours = adaboost(rows, 12, 1, seed=0)
     assert 2 * ours.weights == pytest.approx(theirs.estimator_weights_)
     assert np.array_equal(ours.predict(rows.features), theirs.predict(rows.features))

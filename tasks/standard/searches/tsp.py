@@ -20,7 +20,10 @@ def search(
     n = len(d)
     tour = np.random.permutation(n)
     for stop in range(1, n):  # always on to the nearest city
-        nearest = stop + d[tour[stop - 1]][tour[stop:]].argmin()
+        nearest, away = stop, d[tour[stop - 1]]
+        for later in range(stop, n):
+            if away[tour[later]] < away[tour[nearest]]:
+                nearest = later
         tour[stop], tour[nearest] = tour[nearest], tour[stop]
     stops, length = np.empty(n, np.int64), 0.0
     for stop in range(n):
@@ -35,13 +38,22 @@ def search(
         while waiting:
             length -= _improve(d, near, symmetric, tour, stops, waiting, noise)
         if length <= best_length:
-            best[:], best_stops[:], best_length = tour, stops, length
+            _copy(tour, stops, best, best_stops)
+            best_length = length
         else:
-            tour[:], stops[:], length = best, best_stops, best_length
+            _copy(best, best_stops, tour, stops)
+            length = best_length
         span, start = min(KICK_SPAN, (n - 1) // 2), np.random.randint(n)
         one, other = 1 + np.random.randint(span), 1 + np.random.randint(span)
         length += _exchange(d, tour, stops, waiting, start, one, one + other)
     return best_length, best
+
+
+@compiled()
+def _copy(tour: np.ndarray, stops: np.ndarray, to_tour: np.ndarray, to_stops: np.ndarray) -> None:
+    """Assigning to a slice would take over a second to compile."""
+    for k in range(len(tour)):
+        to_tour[k], to_stops[k] = tour[k], stops[k]
 
 
 @compiled()
