@@ -31,6 +31,12 @@ class Samples(NamedTuple):
         return self.values[:, [column[variable] for variable in wanted]]
 
 
+def empty_record(reads: int, variables: int, kind: Any) -> np.recarray:
+    """The array inside a `SampleSet`, to be filled in. `from_samples` is several times slower."""
+    fields = [("sample", kind, (variables,)), ("energy", float), ("num_occurrences", np.int64)]
+    return np.recarray(reads, fields)
+
+
 class Embedded(NamedTuple):
     """What an eQUBO was made from."""
 

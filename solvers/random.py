@@ -6,7 +6,7 @@ import dimod
 import numpy as np
 
 from ..common.errors import Unsupported
-from ..formulations.problem import Problem
+from ..formulations.problem import Problem, empty_record
 from .base import Count, Job, Result, Solver
 
 _VALUES_AT_ONCE = 10**6
@@ -30,15 +30,15 @@ class Random(Solver):
     def solve(self, model: dimod.BinaryQuadraticModel, job: Job) -> Result:
         deadline = time.perf_counter() + job.time_limit
         values = np.array(sorted(model.vartype.value), dtype=np.int8)
-        random, left = np.random.default_rng(job.seed), self.num_reads
-        batches: list[tuple[np.ndarray, np.ndarray]] = []
+        random, done = np.random.default_rng(job.seed), 0
+        # Filled in place, since joining the batches afterwards would overrun the time limit.
+        record = empty_record(self.num_reads, len(model), np.int8)
         at_once = 1 + _VALUES_AT_ONCE // (1 + len(model) + model.num_interactions // 10)
-        while left and not (batches and time.perf_counter() > deadline):
-            guesses = random.choice(values, (min(left, at_once), len(model)))
-            batches.append((guesses, model.energies((guesses, model.variables))))
-            left -= len(guesses)
-        guesses, energies = map(np.concatenate, zip(*batches, strict=True))
-        samples = dimod.SampleSet.from_samples(
-            (guesses, model.variables), model.vartype, energies, sort_labels=False
-        )
-        return Result(samples, timed_out=left > 0)
+        while done < self.num_reads and not (done and time.perf_counter() > deadline):
+            batch = record[done : done + at_once]
+            batch["sample"] = guesses = random.choice(values, (len(batch), len(model)))
+            batch["energy"] = model.energies((guesses, model.variables))
+            batch["num_occurrences"] = 1
+            done += len(batch)
+        samples = dimod.SampleSet(record[:done], model.variables, {}, model.vartype)
+        return Result(samples, timed_out=done < self.num_reads)

@@ -9,12 +9,18 @@ from pathlib import Path
 
 import orjson
 import psutil
-from measuring import print_table
+from measuring import print_table, timed_python
 
 CELLS = 10_000
 HYDRA_JOBS = 50
 RUN = ["-m", "annealbench", "run", "task=trivial.OneBit", "solver=trivial.Counting", "report=false"]
 EMPTY_HYDRA_APP = "import hydra\nhydra.main(None, version_base='1.3')(lambda config: None)()\n"
+FIRST_USES = [
+    ("maxcut", "MaxCut(size=300)", "sa"),
+    ("maxcut", "MaxCut(size=60)", "exact"),
+    ("standard.knapsack", "Knapsack()", "constrained_sa"),
+    ("standard.tsp", "TravellingSalesman(size=14)", "baseline"),
+]
 
 
 def timed(folder, *arguments):
@@ -39,6 +45,17 @@ def multiply_rows(store, times):
             for row in rows:
                 renamed = {name: f"{copy}{row[name]}" for name in ("key", "cell", "instance_key")}
                 file.write(orjson.dumps(row | renamed) + b"\n")
+
+
+def first_uses():
+    """CPU seconds of one solve with nothing compiled, and of the same solve again."""
+    for module, task, solver in FIRST_USES:
+        with tempfile.TemporaryDirectory() as cache:
+            code = f"from annealbench.tasks.{module} import *; import annealbench; "
+            code += f"annealbench.solve({task}, {solver!r})"
+            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+            cold, warm = (timed_python("-c", code, env=environment).cpu for _ in range(2))
+        yield f"`{solver}` on `{task}`", f"{cold:.1f} s", f"{warm:.1f} s"
 
 
 def main():
@@ -72,6 +89,7 @@ def main():
         ("`--help`, `list`", f"{helping:.2f} s, {listing:.2f} s", ""),
     ]
     print_table(["Whole command, wall time", "annealbench", "Beside it"], lines)
+    print_table(["One solve, CPU time", "First use", "Later"], first_uses())
 
 
 if __name__ == "__main__":

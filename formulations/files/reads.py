@@ -9,7 +9,7 @@ import numpy as np
 from ...common.errors import InputError
 from ..evaluate import Evaluator
 from ..formulation import FormulationName
-from ..problem import Model, Samples
+from ..problem import Model, Samples, empty_record
 from .writers import file_order
 
 MAX_COUNT = 10**12
@@ -64,13 +64,10 @@ class ReadParser:
 
     def sample_set(self, samples: Samples, counts: np.ndarray) -> dimod.SampleSet:
         """With the energies that the model gives."""
-        energies = self.evaluate(samples)[0]
-        vectors = {"sample": samples.values, "energy": energies, "num_occurrences": counts}
-        kinds = [(name, each.dtype, each.shape[1:]) for name, each in vectors.items()]
-        record = np.empty(len(counts), kinds)  # `from_samples` takes several times as long
-        for name, each in vectors.items():
-            record[name] = each
-        return dimod.SampleSet(record.view(np.recarray), self._labels, {}, "INTEGER")
+        record = empty_record(len(counts), len(self.variables), samples.values.dtype)
+        record["sample"], record["num_occurrences"] = samples.values, counts
+        record["energy"] = self.evaluate(samples)[0]
+        return dimod.SampleSet(record, self._labels, {}, "INTEGER")
 
     def in_domain(self, values: np.ndarray, lines: list[int] | None = None) -> Samples:
         """Bits and spins stand for each other, since a format may hold either: 0 is −1."""
