@@ -15,7 +15,7 @@ import numpy as np
 
 NEGLIGIBLE = 1e-16
 """A state with less probability is left out of the moments."""
-BLOCK = 128
+BLOCK = 256
 """Rows that fit in the processor's cache."""
 
 
@@ -72,31 +72,37 @@ class Restricted(Machine):
     """Given one layer the other's units are independent, so only the hidden one is enumerated."""
 
     def exact(self, theta: np.ndarray) -> Exact:
-        hidden, fields, (log_partition, weights) = self._hidden_marginal(theta)
-        likely = weights > NEGLIGIBLE
-        rows = np.hstack([logistic(fields[likely]), hidden[likely]])
-        return Exact(log_partition, moments(rows, weights[likely]))
+        log_partition, weights = self._hidden_marginal(theta)
+        total = np.zeros(theta.shape)
+        for block in _blocks(np.flatnonzero(weights > NEGLIGIBLE)):
+            hidden = states(self.hidden)[block]
+            rows = np.hstack([logistic(self._visible_fields(theta, hidden)), hidden])
+            total += moments(rows, weights[block])
+        return Exact(log_partition, total)
 
     def clamped(self, theta: np.ndarray, data: np.ndarray) -> np.ndarray:
         return moments(np.hstack([data, logistic(self._fields(theta, data))]))
 
     def log_probabilities(self, theta: np.ndarray, data: np.ndarray) -> np.ndarray:
         free = softplus_sums(self._fields(theta, data))
-        return data @ theta.diagonal()[: self.visible] + free - self._hidden_marginal(theta)[2][0]
+        return data @ theta.diagonal()[: self.visible] + free - self._hidden_marginal(theta)[0]
 
     def draw(self, theta: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-        _, fields, (_, weights) = self._hidden_marginal(theta)
-        chances = logistic(fields[random.choice(len(weights), count, p=weights)])
+        weights = self._hidden_marginal(theta)[1]
+        hidden = states(self.hidden)[random.choice(len(weights), count, p=weights)]
+        chances = logistic(self._visible_fields(theta, hidden))
         return random.random(chances.shape) < chances
 
     def _fields(self, theta: np.ndarray, data: np.ndarray) -> np.ndarray:
         return data @ theta[: self.visible, self.visible :] + theta.diagonal()[self.visible :]
 
-    def _hidden_marginal(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray, tuple]:
-        hidden, (first, second) = states(self.hidden), np.split(theta.diagonal(), [self.visible])
-        fields = hidden @ theta[: self.visible, self.visible :].T
-        fields += first
-        return hidden, fields, normalised(hidden @ second + softplus_sums(fields))
+    def _visible_fields(self, theta: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+        return hidden @ theta[: self.visible, self.visible :].T + theta.diagonal()[: self.visible]
+
+    def _hidden_marginal(self, theta: np.ndarray) -> tuple:
+        hidden = states(self.hidden)
+        free = [softplus_sums(self._visible_fields(theta, block)) for block in _blocks(hidden)]
+        return normalised(hidden @ theta.diagonal()[self.visible :] + np.concatenate(free))
 
 
 class Full(Machine):
@@ -193,12 +199,11 @@ def logistic(fields: np.ndarray) -> np.ndarray:
 
 def softplus_sums(fields: np.ndarray) -> np.ndarray:
     """Σ ln(1 + exp(field)) along each row, with one logarithm. Rows hold under 1,000 fields."""
-    sums = np.empty(len(fields))
-    for start in range(0, len(fields), BLOCK):
-        block = fields[start : start + BLOCK]
-        rest = np.log((1 + np.exp(-np.abs(block))).prod(axis=1))
-        sums[start : start + BLOCK] = np.maximum(block, 0).sum(axis=1) + rest
-    return sums
+    return np.maximum(fields, 0).sum(axis=1) + np.log((1 + np.exp(-np.abs(fields))).prod(axis=1))
+
+
+def _blocks(rows: np.ndarray) -> list[np.ndarray]:
+    return [rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK)]
 
 
 def normalised(logs: np.ndarray, axis: int | None = None) -> tuple:
