@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -69,7 +70,10 @@ def _fault(row: pd.Series) -> str:
 
 
 def _differs(first: pd.DataFrame, second: pd.DataFrame) -> str:
-    same = first[REPEATABLE].equals(second[REPEATABLE])
+    """Once loaded, `instance_revision` is a digest of the model."""
+    complete = ~(first["timed_out"] | second["timed_out"])
+    same = first["instance_revision"].equals(second["instance_revision"])
+    same &= first.loc[complete, REPEATABLE].equals(second.loc[complete, REPEATABLE])
     return "" if same else "two runs with one seed gave different results"
 
 
@@ -77,6 +81,8 @@ def _check_solver(run: Any) -> Iterator[Verdict]:
     probes = {"name": Probe, "case": list(SMALL_CASES)}
     rows = run(task=probes)
     for _, row in rows.iterrows():
+        if row["task.case"] == "no variables" and row["status"] == "skipped":
+            continue  # it may decline a model that leaves nothing to decide
         unsolved = "" if row["feasible"] else f"no feasible answer ({row['status']})"
         yield f"a model with {row['task.case']}", _fault(row) or unsolved
     if rows["feasible"].any():
@@ -88,15 +94,15 @@ def _check_solver(run: Any) -> Iterator[Verdict]:
 
 
 def _check_task(run: Any) -> Iterator[Verdict]:
-    guesses = run(solver="random", reference_limit=0)
+    guess = partial(run, solver="random", reference_limit=0)
+    if ((guesses := guess())["status"] == "skipped").any():  # real variables rule out a QUBO
+        guess = partial(run, solver="highs_direct", reference_limit=0)
+        guesses = guess()
     fault = next(filter(None, (_fault(row) for _, row in guesses.iterrows())), "")
     yield "it builds, and scores any answer", fault
     if fault:
         return
-    yield (
-        "the same seed gives the same instance",
-        _differs(guesses, run(solver="random", reference_limit=0)),
-    )
+    yield "the same seed gives the same instance", _differs(guesses, guess())
     if issubclass(stored_class("task", guesses["task_class"].iloc[0]), IterativeTask):
         return
 

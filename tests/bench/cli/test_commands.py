@@ -117,6 +117,29 @@ def test_check_finds_what_is_wrong(arguments, fault):
     assert (fault or "ok ") in done.stdout
 
 
+@pytest.mark.slow
+def test_check_takes_a_task_with_real_variables(tmp_path):
+    (tmp_path / "blend.py").write_text(
+        "import annealbench, dimod\n"
+        "class Blend(annealbench.Task):\n"
+        "    def build(self):\n"
+        "        x, model = dimod.Real('x', upper_bound=3), dimod.ConstrainedQuadraticModel()\n"
+        "        model.set_objective(dimod.Binary('open') - x)\n"
+        "        model.add_constraint(x - 2.5 * dimod.Binary('open') <= 0)\n"
+        "        return model\n"
+    )
+    assert "agree on the optimum" in annealbench("check", "blend.Blend", cwd=tmp_path).stdout
+
+
+@pytest.mark.slow
+def test_check_passes_a_sound_program(tmp_path):
+    (tmp_path / "ones.sh").write_text(
+        """awk '$1 == "p" { while ($4--) printf "1"; print "" }' "$1"\n"""
+    )
+    done = annealbench("check", "command", "command=sh ones.sh {file}", cwd=tmp_path)
+    assert "ok      it keeps to a time limit" in done.stdout
+
+
 def test_solve_takes_a_task_a_model_or_a_sampler():
     best = ab.solve(Knapsack(), "highs")
     assert (best["status"], best["objective"]) == ("optimal", 9)
