@@ -56,7 +56,8 @@ def write_instances(
             except (Unsupported, NotEmbeddable) as error:
                 reasons.append(f"{instance.name}: {error}")
     if not lines:
-        raise InputError(f"no instance can be written: {(reasons or ['the store is empty'])[0]}")
+        reason = (reasons or ["the store is empty"])[0]
+        raise InputError(f"no instance can be written with --formulation {form}: {reason}")
     for reason in reasons:
         log.print(f"Left out {reason}", soft_wrap=True)
     manifest = pd.DataFrame(lines).dropna(axis=1, how="all")

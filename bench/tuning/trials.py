@@ -117,9 +117,10 @@ class _Tuner:
         if len(trials) > 1 and any(row.get("feasible") for row in rows):
             return record | {"parameters": {name: line.outcome(name) for name in ranges}}
         if len(trials) > 1:
-            fault = next((f" ({row['message']})" for row in rows if row.get("message")), "")
-            limit = duration(rows[0]["time_limit"])
-            record["note"] = f"no trial found a feasible answer within {limit}{fault}"
+            faults = (row.get("message") for row in rows if row["status"] != "timeout")
+            fault = next(filter(None, faults), None)
+            why = f"({fault})" if fault else f"within {duration(rows[0]['time_limit'])}"
+            record["note"] = f"no trial found a feasible answer {why}"
         return record
 
     def _follow(
