@@ -82,9 +82,29 @@ def rbm() -> Iterator[Line]:
         )
 
 
+def largest(folder: Path) -> Iterator[Line]:
+    """What surrounds the solver's own work, at each task's limit of size."""
+    values, path = np.random.default_rng(0).normal(size=(500, 2001)), folder / "wide.csv"
+    values[:, -1] = values[:, :5].sum(axis=1) > 0
+    pd.DataFrame(values).add_prefix("x").to_csv(path, index=False)
+    tasks = {
+        "Select 10 of 2,000 features": FeatureSelection(path=path, k=10),
+        "Train an RBM of 196 + 14 units": BoltzmannMachine(dataset="mnist", side=14, hidden=14),
+    }
+    for name, task in tasks.items():
+        whole, row = timed(annealbench.solve, task, time_limit=100)
+        solver = row["cpu_s"]
+        yield (
+            name,
+            f"{whole:.3g} s",
+            f"`sa` alone: {solver:.3g} s",
+            f"{whole / solver:.3g}× as long",
+        )
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        lines = [*tables(Path(folder)), *qboost(), *rbm()]
+        lines = [*tables(Path(folder)), *qboost(), *rbm(), *largest(Path(folder))]
     print_table(["Job", "annealbench", "Peer", "Comparison"], lines)
 
 
