@@ -135,7 +135,7 @@ class _Scorer:
     ) -> None:
         self._task, self._formulation, self._problem = task, formulation, problem
         self._parser = ReadParser(problem.model, formulation.name)
-        self._measures: dict[bytes, Row] = {}
+        self._measures: dict[str, Row] = {}
         """By best answer. Many results share one, and a task may train a model to describe it."""
         self._known = {
             **{name: value for name, value in problem.facts.items() if not name.endswith("_s")},
@@ -180,7 +180,7 @@ class _Scorer:
         tally.add(Result(samples))
         claims = {"reported_objective": entry.objective, "reported_energy": entry.energy}
         details = tally.details()
-        if (best := details["answers"][0].tobytes()) not in self._measures:
+        if (best := repr(details["answers"][0].tolist())) not in self._measures:
             self._measures[best] = tally.measures()
         row = facts | self._measures[best] | tally.columns()
         row |= {name: value for name, value in claims.items() if value is not None}

@@ -211,12 +211,14 @@ class Attempt:
     def call(self, solver: Solver, prepared: Any, job: Job, stage: str = "solve") -> Call:
         """A call that had to compile what `prepare` missed is only a warm-up, and is made again."""
         allowance = job.time_limit + solver.grace_s if stage == "solve" else None
+        # Any other solver may spend money, or leave traces, at each call.
+        repeatable = "numba" in solver.libraries or self.cell.formulation.name == "native"
         warming_up = False
 
         @contextmanager
         def off_the_clock() -> Iterator[None]:
             nonlocal warming_up
-            warming_up = not solver.paid
+            warming_up = repeatable and not solver.paid
             self._begin("prepare")
             yield
             self._begin(stage, allowance)

@@ -79,6 +79,7 @@ def test_a_save_cut_short_does_not_revive_outdated_code(tmp_path, monkeypatch):
 
 
 class CompilesLate(annealbench.Solver):
+    libraries = ("numba",)
     grace_s = 0.2
     _ready: bool = False
 
@@ -97,3 +98,12 @@ def test_compiling_inside_a_solve_is_neither_charged_nor_a_time_out():
     row = annealbench.solve(model, CompilesLate(), time_limit=0.5)
     assert (row["objective"], row["timed_out"]) == (-1, False)
     assert row["prepare_s"] >= 1 > row["wall_s"]
+
+
+class MaySpend(CompilesLate):
+    libraries = ()
+
+
+def test_a_solver_that_may_spend_money_is_not_called_twice():
+    model = dimod.BQM({"a": -1}, {}, 0, "BINARY")
+    assert annealbench.solve(model, MaySpend())["objective"] == 0
