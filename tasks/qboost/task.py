@@ -96,6 +96,16 @@ class QBoost(TabularTask, Recipe):
         """The rivals learn from all the training rows, even where QBoost holds some out."""
         return self.training
 
+    @cached_property
+    def _rival_accuracies(self) -> dict[str, float]:
+        rivals, test = self._everything, self.parts[1]
+        return {
+            "majority_accuracy": rivals.ensemble(np.zeros(1)).accuracy(test),
+            "adaboost_accuracy": rivals.boosted.accuracy(test),
+            "stumps_accuracy": rivals.stumps.accuracy(test),
+            "tree_accuracy": rivals.boosted.first(1).accuracy(test),
+        }
+
     def describe(self, answer: np.ndarray) -> dict[str, Any]:
         (train, test), ensemble, rivals = self.parts, self.ensemble(answer), self._everything
         right = test.vote(ensemble) == test.labels
@@ -104,11 +114,8 @@ class QBoost(TabularTask, Recipe):
             "train_accuracy": ensemble.accuracy(self.training.rows),
             "test_accuracy": right.mean(),
             "balanced_accuracy": np.mean(recalls),
-            "majority_accuracy": rivals.ensemble(np.zeros(1)).accuracy(test),
-            "adaboost_accuracy": rivals.boosted.accuracy(test),
+            **self._rival_accuracies,
             "short_adaboost_accuracy": rivals.boosted.first(len(ensemble.learners)).accuracy(test),
-            "stumps_accuracy": rivals.stumps.accuracy(test),
-            "tree_accuracy": rivals.boosted.first(1).accuracy(test),
             "stacked_accuracy": rivals.stacked(ensemble).accuracy(test),
             "learners_kept": len(ensemble.learners),
             "regularisation": self.training.selection.penalty,

@@ -102,10 +102,14 @@ class Training:
         """A second QBoost over three fitted models. Its eight choices need no solver."""
         models = [self.stumps, self.boosted, qboost]
         scale = 1 / len(models) if self.recipe.scaled else 1.0
-        cast = self.rows.votes(models)
+        cast = np.column_stack([self._votes_of_rivals, self.rows.vote(qboost)])
         selection = Selection(cast, self.rows.labels, scale, self.recipe.regularisation or 0.0)
         choices = np.array(list(product((0, 1), repeat=len(models))))
         return self.ensemble(choices[selection.cost(choices).argmin()], models)
+
+    @cached_property
+    def _votes_of_rivals(self) -> np.ndarray:
+        return self.rows.votes([self.stumps, self.boosted])
 
     @cached_property
     def held_out(self) -> tuple["Training", Rows]:
