@@ -34,7 +34,7 @@ def load_results(*folders: Path | str, superseded: bool = False) -> pd.DataFrame
 
 
 def load_stores(stores: Sequence[Store], superseded: bool = False) -> pd.DataFrame:
-    rows = _current(_read(stores), superseded)
+    rows = _with_earlier_models_apart(_current(_read(stores), superseded))
     rows = _with_success(with_reference(with_labels(_with_parameters(rows))))
     order = ["task", "family", "task.seed", "instance", "solver", "setting", "repeat", "key"]
     rows = rows.sort_values([column for column in order if column in rows], key=_natural)
@@ -79,6 +79,18 @@ def _instance_versions(rows: pd.DataFrame) -> pd.Series:
     digests = digests.map(lambda digest: completed.get(digest, digest), na_action="ignore")
     stated = digests.groupby([rows["instance_key"], rows["instance_revision"]]).transform("first")
     return stated.astype(object).fillna(rows["instance_revision"]).astype(str)
+
+
+def _with_earlier_models_apart(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows from before an edit to a task's model are named as another task, and so rank apart."""
+    answered = rows[rows["status"].isin(ANSWERED)].sort_values("finished")
+    newest = answered.drop_duplicates("instance_key", keep="last").set_index("instance_key")
+    newest = newest[["finished", "instance_revision"]].reindex(rows["instance_key"])
+    newest = newest.set_axis(rows.index)
+    earlier = rows["finished"] < newest["finished"]
+    earlier &= rows["instance_revision"] != newest["instance_revision"]
+    names = rows[["task", "instance"]]
+    return rows.assign(**names.mask(earlier, names + " (earlier version)", axis=0))
 
 
 def _natural(column: pd.Series) -> pd.Series:
