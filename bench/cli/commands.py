@@ -108,12 +108,7 @@ def solve(
     mps, bqm, qm, cqm, csv and npy (a matrix); gph, clq, qaplib, tsplib, knapsack,
     cnf and wcnf; col, geojson and csv (with --colours) for colouring.
     """
-    import atexit
-    import gc
-
-    # Sweeping the libraries' objects as they load, and again on exit, is a fifth of a small solve.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    _collect_rarely()
     from ..store.columns import FAULTY
     from .solve_file import SolveRequest, solve_file
     from .solve_output import answer, check_output
@@ -141,6 +136,7 @@ def solve(
 @app.command()
 def report(folders: Stores) -> None:
     """Write report.html on these results into the first folder."""
+    _collect_rarely()
     from .. import reporting
 
     print(f"Report: {reporting.report(*folders)}")
@@ -320,6 +316,15 @@ def main() -> None:
         _fail(error, 2)
     except OSError as error:
         _fail(error, 1)
+
+
+def _collect_rarely() -> None:
+    """Sweeping the libraries' objects as they load, and on exit, is a fifth of a short command."""
+    import atexit
+    import gc
+
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _fail(error: Exception, status: int) -> None:

@@ -12,7 +12,8 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     """A leading apostrophe stops a spreadsheet from running a name as a formula."""
     safe = table.rename(columns=_as_text)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].astype(object).map(_as_text)
+        if safe[column].astype(str).str.startswith(FORMULA_STARTS).any():
+            safe[column] = safe[column].astype(object).map(_as_text)
     safe.to_csv(path, index=False)
 
 

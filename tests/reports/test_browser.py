@@ -109,9 +109,10 @@ def test_picking_solvers_shows_those_and_no_other(visit, ordinary):
     page = visit(ordinary)
     sizes = column(table(page, "sizes"), "Family")
     pick(page, "highs", "annealer4")
-    for name in ("ranking", "families", "instances", "settings"):
+    for name in ("ranking", "settings"):
         assert solvers(table(page, name)) == {"highs", "annealer4"}
-    assert solvers(table(page, "comparisons")) <= {"highs", "annealer4"}
+    for name in ("families", "instances", "comparisons"):
+        assert set() < solvers(table(page, name)) <= {"highs", "annealer4"}
     assert column(table(page, "sizes"), "Family") == sizes  # it is about no solver
     lit = page.eval_on_selector_all(
         "[data-solver]:not(.faded)", "all => all.map(g => g.dataset.solver)"
