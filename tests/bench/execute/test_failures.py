@@ -46,7 +46,7 @@ def test_stopping_with_and_without_an_answer_are_distinct(tmp_path):
 def test_false_claims_raise_an_alarm(tmp_path):
     tasks = [Ring(claim=0), Ring(claim=0, claim_kind="best_known")]
     beaten, outdated = (
-        ab.run(task=tasks, solver=Guess, out=tmp_path / "a", **QUIET)
+        ab.run(task=tasks, solver=Guess, out=tmp_path / "a", reference_limit=0, **QUIET)
         .sort_values("status")
         .itertuples()
     )
