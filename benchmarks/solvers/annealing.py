@@ -1,5 +1,10 @@
-"""`sa` beside dwave-samplers, doing the same work: the same schedule, reads and sweeps."""
+"""`sa` beside dwave-samplers, doing the same work: the same schedule, reads and sweeps.
 
+Each run draws new models. To measure only some, give parts of their names.
+"""
+
+import argparse
+import secrets
 import time
 from statistics import geometric_mean
 
@@ -14,53 +19,64 @@ from annealbench.formulations import hardware_graph
 from annealbench.solvers import AnnealingSampler
 
 READS = 128
+SCHEDULES = ["Default", "Hot", "Cold", "0.05 to 5"]
 
 
-def models():
-    """Name, model and sweeps."""
-    yield "Complete, 40, real", glass(nx.complete_graph(40), real=True), 1000
-    yield "3-regular, 40, ±1", glass(nx.random_regular_graph(3, 40, seed=0)), 1000
-    yield "Complete, 200, real", glass(nx.complete_graph(200), real=True), 1000
-    yield "Complete, 500, ±1", glass(nx.complete_graph(500)), 200
-    yield "Random, 800, degree 48, ±1", glass(nx.gnm_random_graph(800, 19176, seed=0)), 500
-    yield "Torus, 800, ±1", glass(nx.grid_2d_graph(40, 20, periodic=True)), 1000
-    yield "Pegasus 6, ±1", glass(hardware_graph("pegasus", 6)), 1000
-    yield "Pegasus 6, real", glass(hardware_graph("pegasus", 6), real=True), 1000
-    yield "3-regular, 10,000, real", glass(nx.random_regular_graph(3, 10**4, seed=0), True), 200
-    yield "BNN QUBO, compact", bnn_qubo("compact", 50), 1000
-    yield "BNN QUBO, textbook", bnn_qubo("textbook", 50), 1000
-    yield "BNN eQUBO, textbook", on_pegasus(bnn_qubo("textbook", 4)), 1000
+def models(seed):
+    """By name, a function that draws the model, and the number of sweeps."""
+
+    def signs(graph):
+        return glass(graph, seed=seed)
+
+    def gaussian(graph):
+        return glass(graph, real=True, seed=seed)
+
+    def cubic(size):
+        return nx.random_regular_graph(3, size, seed)
+
+    return {
+        "Complete, 40, real": (lambda: gaussian(nx.complete_graph(40)), 1000),
+        "3-regular, 40, ±1": (lambda: signs(cubic(40)), 1000),
+        "Complete, 150, real": (lambda: gaussian(nx.complete_graph(150)), 1000),
+        "Complete, 500, ±1": (lambda: signs(nx.complete_graph(500)), 200),
+        "Random, 800, degree 48, ±1": (lambda: signs(nx.gnm_random_graph(800, 19200, seed)), 500),
+        "Torus, 800, ±1": (lambda: signs(nx.grid_2d_graph(40, 20, periodic=True)), 1000),
+        "Pegasus 6, ±1": (lambda: signs(hardware_graph("pegasus", 6)), 1000),
+        "Pegasus 6, real": (lambda: gaussian(hardware_graph("pegasus", 6)), 1000),
+        "3-regular, 10,000, real": (lambda: gaussian(cubic(10**4)), 100),
+        "BNN QUBO, compact": (lambda: bnn_qubo("compact", 50, seed), 1000),
+        "BNN QUBO, textbook": (lambda: bnn_qubo("textbook", 50, seed), 1000),
+        "BNN eQUBO, textbook": (lambda: on_pegasus(bnn_qubo("textbook", 4, seed)), 1000),
+    }
+
+
+def beta_ranges(bqm):
+    """One for each of `SCHEDULES`. Hot and cold meet where the temperature is a typical field."""
+    linear, (_, _, couplings), _ = bqm.spin.to_numpy_vectors()
+    field = np.sqrt((linear @ linear + 2 * couplings @ couplings) / len(linear))
+    return default_beta_range(bqm), (0.1 / field, 1 / field), (1 / field, 10 / field), (0.05, 5)
 
 
 def compare(bqm, repeats, **options):
-    """Their time, ours, and how far our mean energy is above theirs in standard errors."""
+    """Their time over ours, and how far our mean energy is above theirs in standard errors."""
     (their_s, theirs), (our_s, ours) = (
-        min(
-            (timed(sampler.sample, bqm, seed=1, **options) for _ in range(count)),
-            key=lambda r: r[0],
-        )
+        min((timed(sampler.sample, bqm, **options) for _ in range(count)), key=lambda r: r[0])
         for sampler, count in ((SimulatedAnnealingSampler(), repeats), (AnnealingSampler(), 3))
     )
     energies = np.array([ours.record.energy, theirs.record.energy])
     error = np.sqrt(energies.var(axis=1).sum() / len(ours)) + 1e-9
-    return their_s, our_s, (energies[0].mean() - energies[1].mean()) / error
+    return their_s / our_s, (energies[0].mean() - energies[1].mean()) / error
 
 
-def same_work(ratios):
-    for name, bqm, sweeps in models():
+def same_work(chosen, seed, results):
+    for name, (draw, sweeps) in chosen.items():
+        bqm = draw()
         AnnealingSampler().warm_up(bqm)
-        work = {"num_sweeps": sweeps, "beta_range": default_beta_range(bqm)}
-        theirs, ours, excess = compare(bqm, 1, num_reads=READS, **work)
-        their_single, our_single, _ = compare(bqm, 3, num_reads=1, **work)
-        ratios.append(theirs / ours)
-        yield (
-            name,
-            f"{theirs:.3f}",
-            f"{ours:.4f}",
-            f"{theirs / ours:.0f}×",
-            f"{excess:+.1f}",
-            f"{their_single / our_single:.1f}×",
-        )
+        work = [{"num_sweeps": sweeps, "beta_range": r, "seed": seed} for r in beta_ranges(bqm)]
+        row = [compare(bqm, 1, num_reads=READS, **options) for options in work]
+        single, _ = compare(bqm, 3, num_reads=1, **work[0])
+        results.append(row)
+        yield name, *(f"{ratio:.0f}×" for ratio, _ in row), f"{single:.1f}×"
 
 
 def thread_gain():
@@ -76,11 +92,19 @@ def thread_gain():
 
 
 def main():
-    ratios = []
-    header = ["Model", "dwave-samplers, s", "sa, s", f"{READS} reads", "Excess energy, σ", "1 read"]
-    print_table(header, same_work(ratios))
-    print(f"Geometric mean {geometric_mean(ratios):.0f}×, least {min(ratios):.0f}×.")
-    print(f"Two threads: {thread_gain():.2f}× in wall time.")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=[""])
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    names, seed = vars(parser.parse_args()).values()
+    chosen = {name: model for name, model in models(seed).items() if any(n in name for n in names)}
+    results = []
+    print_table(["Model", *SCHEDULES, "One read"], same_work(chosen, seed, results))
+    ratios, excess = np.transpose(results)
+    means = (f"{s} {geometric_mean(r):.0f}×" for s, r in zip(SCHEDULES, ratios, strict=True))
+    print(f"The geometric mean is {geometric_mean(ratios.flat):.0f}× ({', '.join(means).lower()}),")
+    print(f"and the least ratio is {ratios.min():.0f}×. The excess energy averages")
+    print(f"{excess.mean():+.1f} and lies between {excess.min():+.1f} and {excess.max():+.1f}.")
+    print(f"Two threads are {thread_gain():.2f}× as fast as one in wall time. The seed was {seed}.")
 
 
 if __name__ == "__main__":

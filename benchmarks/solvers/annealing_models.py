@@ -29,8 +29,8 @@ def glass(graph, real=False, seed=0):
     return dimod.BQM.from_numpy_vectors(np.zeros(len(graph)), (*ends, couplings), 0, "SPIN")
 
 
-def bnn_qubo(encoding, samples):
-    task = BNN(encoding=encoding, samples=samples)
+def bnn_qubo(encoding, samples, seed=0):
+    task = BNN(encoding=encoding, samples=samples, seed=seed)
     return to_qubo(task.model, sufficient=task.penalty()).model
 
 
