@@ -9,6 +9,8 @@ from .variates import new_generator
 
 IN_TURN = np.empty(0, np.int64)
 """The order of a sweep that visits the variables one after another."""
+_TRIAL_SWEEPS = 3
+"""Enough to learn the rate of flips, which is low from the start if the schedule is cold."""
 
 
 def random_moves(source: np.random.Generator, size: int, reads: int) -> np.ndarray:
@@ -59,6 +61,9 @@ class Block:
     def anneal(self, weights: Weights, betas: np.ndarray) -> None:
         """One sweep per beta."""
         size = self._model.size
+        if self._weights is None and len(betas) > _TRIAL_SWEEPS:
+            self.anneal(weights, betas[:_TRIAL_SWEEPS])
+            betas = betas[_TRIAL_SWEEPS:]
         switch = not (self._along or self._shuffled) and self._along_is_quicker(weights)
         if switch or weights is not self._weights:
             self._weights, self._along = weights, self._along or switch
@@ -77,13 +82,7 @@ class Block:
             changed, flips = by_read.anneal(
                 *arrays, self._reads, self._generator, part, order, np.empty(size, bool)
             )
-            self._changed, self._flips = changed / (size * len(part)), flips / (size * len(part))
-
-    def costs(self) -> np.ndarray:
-        """What flipping each variable would cost, in no particular order and among zeros."""
-        assert self._weights is not None
-        moves, fields = self._state
-        return (moves * fields).ravel() * self._weights.unit
+            self._changed, self._flips = changed / size, flips / size
 
     def _along_is_quicker(self, weights: Weights) -> bool:
         """Compares rough processor cycles per variable and sweep, at the latest rate of flips."""

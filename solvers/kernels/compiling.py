@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite import ir
 from numba.extending import intrinsic
 
 from ...common.jit import compiled
@@ -40,5 +41,16 @@ def never_inline(_: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.function.attributes.add("noinline")
+
+    return numba.void(), emit
+
+
+@intrinsic
+def never_unroll(_: Any) -> Any:
+    """Called in a loop whose copies would cost more to compile and to enter than they save."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        empty = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
+        builder.call(empty, [], attrs=("convergent", "nounwind"))
 
     return numba.void(), emit

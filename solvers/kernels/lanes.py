@@ -74,26 +74,29 @@ def _within(builder: Any, left: ir.Value, right: ir.Value) -> ir.Value:
     return (builder.fcmp_ordered if _is_real(left) else builder.icmp_signed)("<=", left, right)
 
 
-def _has_avx2(context: Any) -> bool:
-    return "+avx2" in context.codegen().magic_tuple()[2]
+def _register_bits(context: Any) -> int:
+    """The width of an x86 processor's integer vectors, or 0 if it has not even AVX2."""
+    features = context.codegen().magic_tuple()[2]
+    return 512 if "+avx512bw" in features else 256 if "+avx2" in features else 0
 
 
-def _avx2(builder: Any, instruction: str, left: ir.Value, right: ir.Value) -> ir.Value:
+def _x86(builder: Any, bits: int, instruction: str, left: ir.Value, right: ir.Value) -> ir.Value:
     """An instruction that LLVM would not pick by itself, applied register by register."""
-    width = 256 // left.type.element.width
+    name = f"llvm.x86.avx512.{instruction}.512" if bits == 512 else f"llvm.x86.avx2.{instruction}"
+    width = bits // left.type.element.width
     pieces = [
         [shuffle(builder, whole, whole, range(at, at + width)) for whole in (left, right)]
         for at in range(0, LANES, width)
     ]
-    return join(builder, [call(builder, f"llvm.x86.avx2.{instruction}", *two) for two in pieces])
+    return join(builder, [call(builder, name, *two) for two in pieces])
 
 
 def high_product(
     context: Any, builder: Any, left: ir.Value, right: ir.Value, signed: bool
 ) -> ir.Value:
     """The upper half of the product of 16-bit lanes."""
-    if _has_avx2(context):
-        return _avx2(builder, "pmulh.w" if signed else "pmulhu.w", left, right)
+    if bits := _register_bits(context):
+        return _x86(builder, bits, "pmulh.w" if signed else "pmulhu.w", left, right)
     widen, wide = builder.sext if signed else builder.zext, ir.VectorType(I32, LANES)
     product = builder.mul(widen(left, wide), widen(right, wide))
     return builder.trunc(builder.lshr(product, constant(product, 16)), left.type)
@@ -171,21 +174,60 @@ def _arithmetic(instruction: str) -> Any:
 add, subtract, multiply = _arithmetic("add"), _arithmetic("sub"), _arithmetic("mul")
 
 
+def _signed(context: Any, builder: Any, values: ir.Value, factors: ir.Value) -> ir.Value:
+    if _is_real(values):
+        return builder.fmul(values, factors)
+    bits, width = _register_bits(context), values.type.element.width
+    if bits == 256:  # AVX-512 has no such instruction
+        suffix = {8: "b", 16: "w", 32: "d"}[width]
+        return _x86(builder, bits, f"psign.{suffix}", values, factors)
+    if width > 8:
+        return builder.mul(values, factors)
+    zero = constant(values, 0)  # bytes cannot be multiplied in one instruction
+    kept = builder.select(builder.icmp_signed("!=", factors, zero), values, zero)
+    return builder.select(builder.icmp_signed("<", factors, zero), builder.neg(values), kept)
+
+
+def _masked(builder: Any, mask: ir.Value, vector: ir.Value) -> ir.Value:
+    chosen = builder.bitcast(mask, ir.VectorType(ir.IntType(1), LANES))
+    return builder.select(chosen, vector, constant(vector, 0))
+
+
 @intrinsic
 def signed(_: Any, lanes: Any, signs: Any) -> Any:
     """`lanes` times `signs`, each of which is −1, 0 or 1."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> ir.Value:
-        values = arguments[0]
         factors = convert_vector(context, builder, arguments[1], signs.dtype, lanes.dtype)
-        if _is_real(values):
-            return builder.fmul(values, factors)
-        if not _has_avx2(context):
-            return builder.mul(values, factors)
-        suffix = {8: "b", 16: "w", 32: "d"}[lanes.dtype.bitwidth]
-        return _avx2(builder, f"psign.{suffix}", values, factors)
+        return _signed(context, builder, arguments[0], factors)
 
     return lanes(lanes, signs), emit
+
+
+@intrinsic
+def where(_: Any, mask: Any, lanes: Any) -> Any:
+    """`lanes` where the 64-bit mask is set, and zero elsewhere."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> ir.Value:
+        return _masked(builder, *arguments)
+
+    return lanes(types.int64, lanes), emit
+
+
+@intrinsic
+def signed_where(_: Any, mask: Any, lanes: Any, signs: Any) -> Any:
+    """`where(mask, signed(lanes, signs))`, for a loop in which only `lanes` changes."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> ir.Value:
+        chosen, values, factors = arguments
+        # AVX-512 masks the next addition for free. Otherwise masking once, outside the loop, pays.
+        late = _register_bits(context) == 512
+        factors = factors if late else _masked(builder, chosen, factors)
+        factors = convert_vector(context, builder, factors, signs.dtype, lanes.dtype)
+        product = _signed(context, builder, values, factors)
+        return _masked(builder, chosen, product) if late else product
+
+    return lanes(types.int64, lanes, signs), emit
 
 
 @intrinsic

@@ -8,8 +8,8 @@ import dimod
 import numpy as np
 
 from ...common.errors import InputError
-from .compiling import kernel
-from .lanes import LANES, aligned
+from .compiling import kernel, never_unroll
+from .lanes import LANES, add, aligned, load, signed, splat, store
 from .variates import STEP
 
 _LARGEST_FIELD = {np.int8: 127, np.int16: 32767, np.int32: 2**31 - 1}
@@ -29,8 +29,8 @@ class Model:
         self.padded_size = -(-self.size // LANES) * LANES
         self._terms = (
             linear.astype(float),
-            rows.astype(np.uint32),
-            columns.astype(np.uint32),
+            rows.astype(np.int32, copy=False).view(np.uint32),
+            columns.astype(np.int32, copy=False).view(np.uint32),
             biases.astype(float, copy=False),
         )
         self.linear = self._terms[0].copy()
@@ -81,10 +81,11 @@ class Model:
         return self._weights[dtype]
 
     def energies(self, values: np.ndarray) -> np.ndarray:
-        """Of the original model, in float64. `values` has one column per read."""
-        energies = np.zeros(values.shape[1])
-        _add_energies(*self._terms, values, energies)
-        return energies + self.offset
+        """Of the original model, in float64. `values` has one column for each of up to 64 reads."""
+        lanes, energies = aligned((self.size, LANES), np.int8), np.empty(LANES)
+        lanes[:, : values.shape[1]] = values
+        _sum_energies(*self._terms, lanes, energies)
+        return energies[: values.shape[1]] + self.offset
 
 
 class Weights:
@@ -131,14 +132,15 @@ def _fill_rows(
         starts[variable + 2] += starts[variable + 1]
     for edge in range(len(biases)):
         for here, there in ((rows[edge], columns[edge]), (columns[edge], rows[edge])):
-            place = starts[here + 1]
-            starts[here + 1] = place + 1
+            place = np.uint64(starts[here + 1])
+            starts[here + 1] += 1
             neighbours[place] = there
             couplings[place] = 4 * biases[edge] if spins else biases[edge]
     reach = 0.0
     for variable in range(len(linear)):
         total = spread = 0.0
-        for place in range(starts[variable], starts[variable + 1]):
+        for place in range(np.uint64(starts[variable]), np.uint64(starts[variable + 1])):
+            never_unroll()
             total += couplings[place] / 2
             spread += abs(couplings[place]) / 2
         if spins:
@@ -153,6 +155,8 @@ def _fill_rows(
 def _common_step(biases: Any, step: float, reach: float) -> float:
     """Euclid's algorithm, forgiving of decimal fractions. Negative if no lane could hold it."""
     for bias in biases:
+        if abs(bias) == step:
+            continue
         larger, smaller = abs(bias), step
         while smaller > 1e-11 * reach:
             larger, smaller = smaller, abs(larger - smaller * np.rint(larger / smaller))
@@ -173,13 +177,15 @@ def _round(
     error = reach = 0.0
     for variable in range(len(linear)):
         total = spread = drift = variance = 0.0
-        for place in range(starts[variable], starts[variable + 1]):
-            bias = np.rint(couplings[place] / unit) if whole else couplings[place] / unit
+        for place in range(np.uint64(starts[variable]), np.uint64(starts[variable + 1])):
+            never_unroll()
+            exact = couplings[place] / unit
+            bias = np.rint(exact) if whole else exact
             new_couplings[place] = bias
             total += bias
             spread += abs(bias)
-            drift += bias - couplings[place] / unit
-            variance += (bias - couplings[place] / unit) ** 2
+            drift += bias - exact
+            variance += (bias - exact) * (bias - exact)
         bias = np.rint(linear[variable] / unit) if whole else linear[variable] / unit
         new_linear[variable] = bias
         slip = abs(bias - linear[variable] / unit) + (abs(drift) + math.sqrt(variance)) / 2
@@ -192,19 +198,20 @@ def _round(
 def _fill_matrix(graph: Any, matrix: Any) -> None:
     starts, neighbours, couplings = graph
     for variable in range(len(matrix)):
-        for place in range(starts[variable], starts[variable + 1]):
+        for place in range(np.uint64(starts[variable]), np.uint64(starts[variable + 1])):
+            never_unroll()
             matrix[variable, neighbours[place]] = couplings[place]
 
 
 @kernel
-def _add_energies(
+def _sum_energies(
     linear: Any, rows: Any, columns: Any, biases: Any, values: Any, energies: Any
 ) -> None:
+    total = splat(0.0)
     for variable in range(len(linear)):
-        bias = linear[variable]
-        for read in range(len(energies)):
-            energies[read] += bias * values[variable, read]
+        never_unroll()
+        total = add(total, signed(splat(linear[variable]), load(values, variable)))
     for edge in range(len(biases)):
-        bias, first, second = biases[edge], values[rows[edge]], values[columns[edge]]
-        for read in range(len(energies)):
-            energies[read] += bias * np.int8(first[read] * second[read])
+        products = signed(load(values, rows[edge]), load(values, columns[edge]))
+        total = add(total, signed(splat(biases[edge]), products))
+    store(energies, 0, total)

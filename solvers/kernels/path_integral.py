@@ -6,7 +6,7 @@ import numpy as np
 
 from .by_read import flip
 from .compiling import kernel
-from .lanes import add, at_most, convert, load, multiply, signed, splat, where_at_most
+from .lanes import add, at_most, convert, load, multiply, signed, splat
 from .variates import draw
 
 
@@ -33,14 +33,12 @@ def anneal_paths(
                 costs = add(
                     multiply(convert(signed(field, own), scale), scale), multiply(kinks, bond)
                 )
-                thresholds = convert(draw(generator), scale)
-                if at_most(costs, thresholds):
-                    steps = where_at_most(costs, thresholds, own)
-                    flip(graph, moves[here], fields[here], variable, steps)
+                chosen = at_most(costs, convert(draw(generator), scale))
+                if chosen:
+                    flip(graph, moves[here], fields[here], variable, chosen)
                 costs = convert(signed(field, load(moves[here], variable)), scale)
                 whole_line = add(whole_line, costs)
-            costs, thresholds = multiply(whole_line, scale), convert(draw(generator), scale)
-            if at_most(costs, thresholds):
+            chosen = at_most(multiply(whole_line, scale), convert(draw(generator), scale))
+            if chosen:
                 for here in range(slices):
-                    steps = where_at_most(costs, thresholds, load(moves[here], variable))
-                    flip(graph, moves[here], fields[here], variable, steps)
+                    flip(graph, moves[here], fields[here], variable, chosen)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from .compiling import inline, never_inline, subroutine
@@ -29,7 +30,6 @@ from .lanes import (
     load,
     repeat,
     splat,
-    store,
 )
 
 STEP = math.log(2) / 1024
@@ -61,11 +61,9 @@ def draw(generator: Any) -> Any:
 def _refill(state: Any, batch: Any, heat_bath: bool) -> None:
     never_inline()
     if heat_bath:
-        for row in range(len(batch)):
-            store(batch, row, _logistic(state))
+        _logistic(state, batch)
     else:
-        for row in range(len(batch)):
-            store(batch, row, _exponential(state))
+        _exponential(state, batch)
 
 
 def _rotate(builder: Any, vector: ir.Value, bits: int) -> ir.Value:
@@ -73,14 +71,9 @@ def _rotate(builder: Any, vector: ir.Value, bits: int) -> ir.Value:
     return builder.or_(builder.shl(vector, constant(vector, bits)), builder.lshr(vector, rest))
 
 
-def _random_words(builder: Any, state: ir.Value) -> ir.Value:
+def _random_words(builder: Any, state: list[ir.Value]) -> ir.Value:
     """32 words of 32 bits: two steps of each generator."""
-    vector = ir.VectorType(I64, _STREAMS)
-    rows = [
-        builder.bitcast(builder.gep(state, [I64(row * _STREAMS)]), vector.as_pointer())
-        for row in range(4)
-    ]
-    a, b, c, counter = (builder.load(row, align=8, typ=vector) for row in rows)
+    a, b, c, counter = map(builder.load, state)
     pieces = []
     for _ in range(2):
         drawn = builder.add(builder.add(a, b), counter)
@@ -89,8 +82,8 @@ def _random_words(builder: Any, state: ir.Value) -> ir.Value:
         c = builder.add(_rotate(builder, c, 24), drawn)
         counter = builder.add(counter, constant(counter, 1))
         pieces.append(builder.bitcast(drawn, ir.VectorType(I32, 2 * _STREAMS)))
-    for row, value in zip(rows, (a, b, c, counter), strict=True):
-        builder.store(value, row, align=8)
+    for row, value in zip(state, (a, b, c, counter), strict=True):
+        builder.store(value, row)
     return join(builder, pieces)
 
 
@@ -115,27 +108,44 @@ def _minus_log(context: Any, builder: Any, reals: list[ir.Value], power: int) ->
     return builder.sub(builder.sub(origin, rough), correction)
 
 
-def _variates(heat_bath: bool) -> Any:
+def _variates(context: Any, builder: Any, words: ir.Value, heat_bath: bool) -> ir.Value:
+    kind = ir.VectorType(ir.FloatType(), LANES // 2)
+    # Each lane has 16 leading bits of its own. Its neighbour's bits only break its ties.
+    reals = [builder.sitofp(each, kind) for each in (words, _rotate(builder, words, 16))]
+    if not heat_bath:
+        return _minus_log(context, builder, reals, 31)
+    reals = [call(builder, f"llvm.fabs.v{kind.count}f32", real) for real in reals]
+    whole = constant(reals[0], 2.0**31 + 256)
+    odds = [builder.fdiv(real, builder.fsub(whole, real)) for real in reals]
+    return _minus_log(context, builder, odds, 0)
+
+
+def _filler(heat_bath: bool) -> Any:
     @intrinsic
-    def variates(_: Any, state: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> ir.Value:
-            data = context.make_array(state)(context, builder, arguments[0]).data
-            words, kind = _random_words(builder, data), ir.VectorType(ir.FloatType(), LANES // 2)
-            # Each lane has 16 leading bits of its own. Its neighbour's bits only break its ties.
-            reals = [builder.sitofp(each, kind) for each in (words, _rotate(builder, words, 16))]
-            if not heat_bath:
-                return _minus_log(context, builder, reals, 31)
-            reals = [call(builder, f"llvm.fabs.v{kind.count}f32", real) for real in reals]
-            whole = constant(reals[0], 2.0**31 + 256)
-            odds = [builder.fdiv(real, builder.fsub(whole, real)) for real in reals]
-            return _minus_log(context, builder, odds, 0)
+    def fill(_: Any, state: Any, batch: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            vectors = ir.VectorType(I64, _STREAMS), ir.VectorType(I16, LANES)
+            stored, rows = (
+                builder.bitcast(
+                    context.make_array(kind)(context, builder, array).data, v.as_pointer()
+                )
+                for kind, array, v in zip(signature.args, arguments, vectors, strict=True)
+            )
+            places = [builder.gep(stored, [I64(row)]) for row in range(4)]
+            # A local copy of the state stays in registers throughout the loop.
+            local = [cgutils.alloca_once_value(builder, builder.load(p, align=8)) for p in places]
+            with cgutils.for_range(builder, I64(_BATCH)) as loop:
+                drawn = _variates(context, builder, _random_words(builder, local), heat_bath)
+                builder.store(drawn, builder.gep(rows, [loop.index]), align=2)
+            for copy, place in zip(local, places, strict=True):
+                builder.store(builder.load(copy), place, align=8)
 
-        return Lanes(types.int16)(state), emit
+        return types.void(state, batch), emit
 
-    return variates
+    return fill
 
 
-_exponential, _logistic = _variates(heat_bath=False), _variates(heat_bath=True)
+_exponential, _logistic = _filler(heat_bath=False), _filler(heat_bath=True)
 
 
 # A cost and a threshold are compared as float32, or in the fields' own type if that has 8 or 16

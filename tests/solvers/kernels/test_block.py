@@ -43,6 +43,7 @@ def test_fields_stay_true_and_a_quench_ends_in_a_local_minimum(graph, largest, r
         matrix[u, v] = matrix[v, u] = bias
     linear = np.array([bqm.linear[v] for v in range(len(bqm))])
     costs = (block.moves * (linear[:, None] + matrix @ (block.moves < 0))).ravel()
-    kept = block.costs()
+    moves, fields = block._state  # in either layout, and padded with zeros
+    kept = (moves * fields).ravel() * model.weights(np.inf).unit
     assert np.sort(kept[abs(kept) > 1e-9]) == pytest.approx(np.sort(costs[abs(costs) > 1e-9]))
     assert largest == 1 or costs.min() >= 0  # free flips can still open a way down
