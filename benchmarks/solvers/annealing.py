@@ -1,16 +1,14 @@
 """`sa` beside dwave-samplers, doing the same work: the same schedule, reads and sweeps.
 
-Each run draws new models. To measure only some, give parts of their names.
+Each run draws new models.
 """
 
-import argparse
-import secrets
 import time
 from statistics import geometric_mean
 
 import networkx as nx
 import numpy as np
-from annealing_models import bnn_qubo, glass, on_pegasus
+from annealing_models import bnn_qubo, chosen_models, glass, on_pegasus
 from dwave.samplers import SimulatedAnnealingSampler
 from dwave.samplers.sa.sampler import default_beta_range
 from measuring import print_table, timed
@@ -92,11 +90,7 @@ def thread_gain():
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=[""])
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
-    names, seed = vars(parser.parse_args()).values()
-    chosen = {name: model for name, model in models(seed).items() if any(n in name for n in names)}
+    chosen, seed = chosen_models(models, __doc__)
     results = []
     print_table(["Model", *SCHEDULES, "One read"], same_work(chosen, seed, results))
     ratios, excess = np.transpose(results)

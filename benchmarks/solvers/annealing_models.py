@@ -1,16 +1,27 @@
 """The models that the annealing benchmarks share, and how they are timed."""
 
-import csv
+import argparse
+import secrets
 
 import dimod
 import networkx as nx
 import numpy as np
-from measuring import DATA
 
 from annealbench.formulations import embed, find_embedding, hardware_graph, to_qubo
 from annealbench.tasks.bnn import BNN
-from annealbench.tasks.colouring import Colouring
-from annealbench.tasks.file import File
+
+
+def chosen_models(models, description):
+    """Those of `models(seed)` that the command line names, and the seed."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("names", nargs="*", default=[""], help="parts of the models' names")
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    given = parser.parse_args()
+    every = models(given.seed)
+    chosen = {name: every[name] for name in every if any(part in name for part in given.names)}
+    if not chosen:
+        parser.error(f"no such model; choose from {'; '.join(every)}")
+    return chosen, given.seed
 
 
 def tts99(seconds, samples, optimum):
@@ -39,13 +50,11 @@ def on_pegasus(qubo):
     return embed(qubo, find_embedding(qubo, hardware), hardware).model
 
 
-def published(name):
-    """A public instance as a model to minimise, and its best known energy."""
-    with open(DATA / "best_known.csv") as file:
-        row = next(row for row in csv.DictReader(file) if row["instance"] == name)
-    number = {"instance": int(name.split(".")[1])} if name.startswith("bqp") else {}
-    model = to_qubo(File(path=DATA / row["file"], **number).model).model
-    return model, float(row["value"]) * (-1 if row["sense"] == "max" else 1)
+def random_qubo(size, density, seed):
+    """Whole biases from −100 to 100, as in Beasley's instances."""
+    source = np.random.default_rng(seed)
+    biases = source.integers(-100, 101, (size, size)) * (source.random((size, size)) < density)
+    return dimod.BQM(np.triu(biases), "BINARY")
 
 
 def tour(cities, seed=0):
@@ -58,6 +67,13 @@ def tour(cities, seed=0):
     return dimod.BQM(matrix, "BINARY") + 2 * cities * distances.max()
 
 
-def colouring(name, colours):
-    task = Colouring(path=DATA / "dimacs" / f"{name}.col", colours=colours)
-    return to_qubo(task.model, sufficient=task.penalty()).model
+def planted_colouring(nodes, edges, colours, seed):
+    """One-hot colouring of a graph that can be coloured, so that the lowest energy is 0."""
+    source = np.random.default_rng(seed)
+    planted = source.integers(colours, size=nodes)
+    allowed = np.argwhere(planted[:, None] < planted)
+    adjacency = np.zeros((nodes, nodes))
+    adjacency[tuple(source.choice(allowed, edges, replace=False).T)] = 1
+    same = np.eye(colours)
+    matrix = np.kron(adjacency, same) + np.kron(np.eye(nodes), 1 - 2 * same)
+    return dimod.BQM(matrix, "BINARY") + nodes
