@@ -26,4 +26,4 @@ def _anneal(weights: Weights) -> None:
     arrays = weights.graph, weights.matrix
     rest = new_generator(np.random.default_rng(0)), weights.temperatures(np.ones(1))
     by_read.anneal(*arrays, *lay_by_read(moves, weights), 1, *rest, IN_TURN, np.empty(2, bool))
-    by_variable.anneal(*arrays, *lay_by_variable(moves, weights), 2, *rest)
+    by_variable.anneal(*arrays, *lay_by_variable(moves, weights), 2, *rest, by_variable.new_queue())

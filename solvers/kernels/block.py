@@ -51,6 +51,7 @@ class Block:
         """One row per variable and one column per read, in either layout."""
         self._model, self._source = model, source
         self._generator = new_generator(source, heat_bath)
+        self._queue = by_variable.new_queue()
         self._shuffled = shuffled
         self._reads = moves.shape[1]
         self._weights: Weights | None = None
@@ -75,7 +76,7 @@ class Block:
             weights.temperatures(betas),
         )
         if self._along:
-            by_variable.anneal(*arrays, size, self._generator, schedule)
+            by_variable.anneal(*arrays, size, self._generator, schedule, self._queue)
             return
         for part in schedule[:, None] if self._shuffled else [schedule]:
             order = self._source.integers(size, size=size) if self._shuffled else IN_TURN
@@ -92,7 +93,7 @@ class Block:
         across_cycles = 30 + self._changed * updates * (0.5 + 2 * width)
         if weights.is_dense:
             spills = model.size * weights.row_bytes > 2**19
-            per_flip = 45 + weights.row_bytes / (16 if spills else 24)
+            per_flip = 35 + weights.row_bytes / (16 if spills else 24)
         else:
             per_flip = 45 + 2 * model.degree
         offers = 45 * self._reads / LANES * model.padded_size / model.size

@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 
 from .compiling import inline, kernel, never_unroll
-from .lanes import LANES, add, at_most, convert, load, lowest_bit, signed, splat, store
+from .lanes import LANES, add, aligned, at_most, convert, load, lowest_bit, signed, splat, store
 from .variates import ceilings, comparable, draw, thresholds
+
+_GROUP = 16
+"""So many reads are swept together. A power of two, and few enough to stay in the cache."""
 
 
 @inline
@@ -36,45 +39,62 @@ def fill_fields(graph: Any, matrix: Any, linear: Any, moves: Any, fields: Any) -
             fields[read, variable] = linear[variable]
         for variable in range(len(linear)):
             if moves[read, variable] < 0:
-                _spread(graph, matrix, fields[read], variable, np.int8(1))
+                _spread(graph, matrix, fields[read], np.uint32(variable), np.int8(1))
+
+
+def new_queue() -> tuple[np.ndarray, ...]:
+    """A ring of the reads that have a flip to make, and each read's accepted lanes and variates."""
+    return np.zeros(_GROUP, np.uint32), np.zeros(LANES, np.int64), aligned((LANES, LANES), np.int16)
 
 
 @kernel
 def anneal(
-    graph: Any, matrix: Any, all_moves: Any, all_fields: Any, size: int,
-    generator: Any, schedule: Any,
+    graph: Any, matrix: Any, moves: Any, fields: Any, size: int,
+    generator: Any, schedule: Any, queue: Any,
 ) -> None:  # fmt: skip
-    """One sweep of each read per temperature."""
-    rows = all_moves.shape[1] // LANES
-    for read in range(len(all_moves)):
-        moves, fields = all_moves[read], all_fields[read]
-        frozen_at = -1.0
+    """One sweep of each read per temperature.
+
+    A flip must wait for the one before it. The reads of a group therefore take turns, one flip
+    each, so that the processor always has work that is ready.
+    """
+    ring, accepted, variates = queue
+    rows = moves.shape[1] // LANES
+    for first in range(0, len(moves), _GROUP):
+        group = ((1 << min(_GROUP, len(moves) - first)) - 1) << first
+        thawed, previous = group, np.inf
         for temperature in schedule:
-            if temperature <= frozen_at:
-                continue
-            frozen_at = temperature
+            sweeping = group if temperature > previous else thawed
+            thawed, previous = 0, temperature
             highest = ceilings(temperature, fields)
-            for row in range(rows):
+            for row in range(rows if sweeping else 0):
                 left = size - row * LANES
-                waiting = -1 if left >= LANES else (1 << left) - 1
-                signs, own = convert(load(moves, row), fields), load(fields, row)
-                if not at_most(comparable(signed(own, signs), temperature), highest) & waiting:
-                    continue
-                frozen_at = -1.0
-                limits = thresholds(draw(generator), temperature, fields)
-                # Each flip changes the costs of the variables that still await their turn.
-                while True:
-                    costs = comparable(signed(own, signs), temperature)
-                    accepted = at_most(costs, limits) & waiting
-                    if not accepted:
-                        break
-                    waiting &= ~(accepted ^ (accepted - 1))
-                    variable = row * LANES + lowest_bit(accepted)
-                    step = moves[np.uint64(variable)]
-                    moves[np.uint64(variable)] = -step
-                    _spread(graph, matrix, fields, variable, step)
-                    if len(matrix):  # quicker than waiting for the row that was just stored
-                        couplings = load(matrix, variable * rows + row)
-                        own = add(own, signed(couplings, convert(splat(step), fields)))
-                    else:
-                        own = load(fields, row)
+                used = -1 if left >= LANES else (1 << left) - 1
+                head = tail = 0
+                rest = sweeping
+                while rest:
+                    read: Any = np.uint32(lowest_bit(rest))
+                    rest &= rest - 1
+                    own = load(fields, read * rows + row)
+                    costs = comparable(signed(own, load(moves, read * rows + row)), temperature)
+                    if at_most(costs, highest) & used:
+                        thawed |= 1 << read
+                        drawn = draw(generator)
+                        store(variates, read, drawn)
+                        lanes = at_most(costs, thresholds(drawn, temperature, fields)) & used
+                        ring[tail & (_GROUP - 1)], accepted[read] = read, lanes
+                        tail += lanes != 0
+                while head < tail:
+                    read = ring[head & (_GROUP - 1)]
+                    head += 1
+                    lanes, signs = accepted[read], load(moves, read * rows + row)
+                    variable = np.uint32(row * LANES + lowest_bit(lanes))
+                    step = moves[read, variable]
+                    moves[read, variable] = -step
+                    _spread(graph, matrix, fields[read], variable, step)
+                    # The flip has changed the costs of the variables that still await their turn.
+                    waiting = used & ~(lanes ^ (lanes - 1))
+                    costs = comparable(signed(load(fields, read * rows + row), signs), temperature)
+                    limits = thresholds(load(variates, read), temperature, fields)
+                    lanes = at_most(costs, limits) & waiting
+                    ring[tail & (_GROUP - 1)], accepted[read] = read, lanes
+                    tail += lanes != 0

@@ -132,10 +132,10 @@ def _fill_rows(
         starts[variable + 2] += starts[variable + 1]
     for edge in range(len(biases)):
         for here, there in ((rows[edge], columns[edge]), (columns[edge], rows[edge])):
-            place = np.uint64(starts[here + 1])
+            free = np.uint64(starts[here + 1])
             starts[here + 1] += 1
-            neighbours[place] = there
-            couplings[place] = 4 * biases[edge] if spins else biases[edge]
+            neighbours[free] = there
+            couplings[free] = 4 * biases[edge] if spins else biases[edge]
     reach = 0.0
     for variable in range(len(linear)):
         total = spread = 0.0
