@@ -8,8 +8,8 @@ solvers:
   - sa
   - random
 tasks:
-  # A 7-3-1 network on more and more rows. Embedding the larger ones would take minutes, so the
-  # emulator gets only the first three sizes. So does neal, which fails on the third.
+  # A 7-3-1 network on more and more rows. The emulator is slow on the larger ones, so it gets only
+  # the first three sizes. So does neal, which fails on the third.
   - name: bnn
     features: 7
     samples: [4, 8, 16]
