@@ -19,7 +19,10 @@ SECONDS_PER_UNIT = 1 / (2 * math.pi * 1e9)
 class Adiabatic(Solver):
     timing = "modelled"
     libraries = ("numba", "numpy")
-    tunable: ClassVar[dict[str, Range]] = {"annealing_time": Range(4.0, 100.0)} | WEIGHT_RANGES
+    # Readout is free in this model, so without a floor the quickest anneal would be a mere guess.
+    tunable: ClassVar[dict[str, Range]] = {
+        "annealing_time": Range(4.0, 100.0, least=4.0)
+    } | WEIGHT_RANGES
 
     num_reads: int = Field(500, gt=0, le=MAX_READS)
     annealing_time: float = Field(100.0, gt=0, le=2_000_000)
