@@ -50,7 +50,8 @@ def largest_solved(sized: pd.DataFrame) -> pd.DataFrame:
 
 def leading_family(rows: pd.DataFrame, trials: pd.DataFrame) -> str:
     """What a task's headline is about: the largest family that a measured setting mostly solves."""
-    families = [name for name in families_by_size(rows) if name in set(trials["family"])]
+    tried = set(trials["family"])
+    families = [name for name in families_by_size(rows) if name in tried]
     share = measured(trials).groupby(["family", "setting"])["solved"].mean()
     best = share.groupby("family").max().reindex(families, fill_value=0)
     return str([*families, *best.index[best > 0], *best.index[best > 0.5]][-1])

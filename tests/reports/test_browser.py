@@ -126,7 +126,8 @@ def test_picking_a_task_hides_the_others_rows_and_figures(visit, ordinary):
     page = visit(ordinary)
     pick(page, "other")
     assert page.locator("figure:visible", has_text="other").count()
-    assert page.locator(":is(figure, tbody tr):visible", has_text="toy").count() == 0
+    results = page.locator("section:not(#provenance)")  # which lists the tasks of each solver
+    assert results.locator(":is(figure, tbody tr):visible", has_text="toy").count() == 0
 
 
 def test_picks_live_in_the_address(visit, ordinary):
