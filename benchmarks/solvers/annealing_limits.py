@@ -22,7 +22,7 @@ AnnealingSampler().warm_up(dimod.generators.uniform(30, "SPIN", low=-1, high=1, 
 
 
 def proofs():
-    numbers = np.random.default_rng(0).integers(1, 2**34, 34).astype(float)
+    numbers = np.random.default_rng(0).integers(1, 2**18, 34).astype(float)
     for name, bqm in [
         ("dense, 34 variables", glass(nx.complete_graph(34), real=True).binary.copy()),
         ("partition of 34 numbers", dimod.BQM(np.triu(np.outer(numbers, numbers), 1), "SPIN")),
