@@ -112,6 +112,7 @@ def test_a_plug_in_is_found_by_entry_point(tmp_path):
         (["plugins.Unseeded"], "FAILED  the same seed"),
     ],
 )
+@pytest.mark.slow
 def test_check_finds_what_is_wrong(arguments, fault):
     done = annealbench("check", *arguments, status=1 if fault else 0)
     assert (fault or "ok ") in done.stdout

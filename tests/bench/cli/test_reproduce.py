@@ -101,6 +101,7 @@ def test_an_unknown_item_lists_the_names(tmp_path):
     assert "fig6.21" in done.stderr and "slides" in done.stderr and not any(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_items_run_resume_and_end_with_their_page(tmp_path):
     arguments = "reproduce", "sec3.1", "fig6.5", "fig5.3", "--quick", "--out", tmp_path
     lines = command(*arguments).stdout.splitlines()
@@ -113,6 +114,7 @@ def test_items_run_resume_and_end_with_their_page(tmp_path):
     assert ", 0 to run" in command(*arguments).stderr
 
 
+@pytest.mark.slow
 def test_only_a_budget_that_suffices_sends_anything(leap, tmp_path):
     arguments = "reproduce", "exactly_one", "--out", tmp_path / "out"
     refused = command(*arguments, "--qpu-budget", 0.001, status=2, env=os.environ)

@@ -116,6 +116,7 @@ def test_a_graph_is_coloured(tmp_path):
     assert not solve_file(SolveRequest(path, colours=2))["feasible"]
 
 
+@pytest.mark.slow
 def test_the_defaults_reach_every_published_value(public_data):
     with (public_data / "best_known.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["file"].startswith(("orlib", "qplib"))]

@@ -78,6 +78,7 @@ def test_a_weak_penalty_proves_nothing(tmp_path):
     assert rows["status"].tolist() == ["no_solution"]
 
 
+@pytest.mark.slow
 def test_building_and_embedding_are_under_limits_too(tmp_path):
     formulation = {"name": "equbo", "topology": "chimera", "topology_size": 8}
     rows = ab.run(
@@ -93,6 +94,7 @@ def test_building_and_embedding_are_under_limits_too(tmp_path):
     assert set(rows["stage"]) == {"formulate"}
 
 
+@pytest.mark.slow
 def test_a_worker_that_grows_stays_under_watch_and_is_renewed_in_time(tmp_path):
     rows = ab.run(task=Ring, solver=Leaky, repeats=6, memory_limit="1.8GB", out=tmp_path, **QUIET)
     assert set(rows["status"]) == {"feasible"}

@@ -74,6 +74,7 @@ def test_the_default_experiment_sends_nothing(leap, tmp_path):
     assert list(rows["status"]) == ["feasible"] and not leap.requests
 
 
+@pytest.mark.slow
 def test_shards_share_one_ledger_and_no_file_holds_the_token(leap, tmp_path):
     leap.faults["submit"].append(f"Not for {TOKEN}")
     sharded = "solver=qpu", "repeats=4", "hydra/launcher=joblib", "shards=2", "out=out"
@@ -128,6 +129,7 @@ def test_a_ledger_that_has_lost_its_end_stops_the_run(leap, tmp_path):
     assert leap.charged == 3
 
 
+@pytest.mark.slow
 def test_a_new_default_device_is_a_new_setting(leap, tmp_path, capsys):
     annealbench.run(*SMALL, "solver=qpu", out=tmp_path)
     leap.offer(annealer("Pegasus_4", "pegasus", 4))
@@ -138,6 +140,7 @@ def test_a_new_default_device_is_a_new_setting(leap, tmp_path, capsys):
     assert "rows from Pegasus_3 are reported apart" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_failed_cell_names_its_device_and_is_not_bought_again_on_another(
     leap, tmp_path, monkeypatch
 ):
