@@ -62,7 +62,7 @@ def latex(table: Table) -> str:
         lines.append(f"% The first {MAX_ROWS} rows of {len(table.data)}; the CSV has them all.")
     for index, rows in enumerate(parts):
         lines += [
-            *[r"\par\medskip\noindent"] * bool(index),
+            r"\par\medskip" * bool(index) + r"\noindent",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             r"\setlength{\tabcolsep}{4pt}%",
             rf"\begin{{tabular}}{{@{{}}{''.join(sides)}@{{}}}}",

@@ -99,7 +99,7 @@ def test_every_table_compiles_and_stays_on_the_paper(ordinary, awkward, illustra
     assert max(path.read_text().count(r"\toprule") for path in paths) > 5
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
-        + "".join(rf"\noindent\input{{{path}}}\clearpage" for path in paths)
+        + "".join(rf"\input{{{path}}}\clearpage" for path in paths)
         + r"\end{document}"
     )
     command = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
