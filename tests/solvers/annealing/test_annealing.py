@@ -35,7 +35,7 @@ def test_the_same_schedule_gives_the_energies_of_neal(graph, largest, shape):
 def test_default_temperatures_beat_those_of_neal(largest):
     bqm = random_model(nx.random_regular_graph(8, 200, seed=0), largest=largest)
     ours, theirs = (
-        sample(bqm, ends, 256, 100, seed=0).record.energy
+        sample(bqm, ends, 2048, 100, seed=0).record.energy
         for ends in (None, default_beta_range(bqm))
     )
     assert stats.ttest_ind(ours, theirs, alternative="less").pvalue < 1e-3
