@@ -197,11 +197,12 @@ class Solver(Settings):
             return {name: value for name, value in given.items() if name != "num_reads"}
         return given
 
-    @model_serializer(mode="wrap", when_used="json")
-    def _open_reads_are_null(self, serialise: Any) -> Any:
+    @model_serializer(mode="wrap")  # with `when_used`, older pydantic ignores `exclude`
+    def _open_reads_are_null(self, serialise: Any, info: Any) -> Any:
         """So a cell with open reads differs from one that fixes them at their default."""
         values = serialise(self)
-        return values | {"num_reads": None} if "num_reads" in values and self.open_ended else values
+        is_open = info.mode_is_json() and "num_reads" in values and self.open_ended
+        return values | {"num_reads": None} if is_open else values
 
     def keeps_time(self, problem: Problem) -> bool:
         """Whether `solve` surely stops at the limit and at Ctrl-C, and so needs no own process."""
