@@ -27,8 +27,8 @@ ROW_SUM, OBJECTIVE_SUM = _sum("(?:/n)?+"), _sum("/n")
 LEADING = rf"[nN]r|[iI]r(?={ROW_SUM}r)"
 # Each has four groups: a label, a limit with its relation, the body, and a relation with its limit.
 OBJECTIVE = rf"(l?)()({OBJECTIVE_SUM})()(?=\$)"
-ROW = rf"(l?)({LEADING})?({ROW_SUM})(r{LIMIT}|(?(2)(?<!r)(?![r*^bB?])|(?!)))"
-BOUND = rf"()({LIMIT}r)?({VARIABLE})(r{LIMIT}|(?(2)(?!r)|f))"
+ROW = rf"(l?)(?P<before>{LEADING})?({ROW_SUM})(r{LIMIT}|(?(before)(?<!r)(?![r*^bB?])|(?!)))"
+BOUND = rf"()(?P<before>{LIMIT}r)?({VARIABLE})(r{LIMIT}|(?(before)(?!r)|f))"
 LABEL, BEFORE, BODY, AFTER = range(4)
 
 UNFINISHED = [
@@ -85,15 +85,20 @@ def _parts(tokens: Tokens, statement: str, sound: str, hints: list[tuple[str, st
     `sound` matches as much of a faulty statement as is right, and `hints` say what it lacks.
     """
     letters = tokens.letters.tobytes().decode()
-    # A flat list: for each statement, its four parts, a faulty rest of the text, and a gap.
-    _, *found, _, _, _, _, rest, _ = re.split(rf"(?!\$){statement}|(.+)", letters)
+    # Files repeat one form of statement, so a match also takes the copies that another follows.
+    run = rf"(?!\$)({statement})((?:\1(?=\1))*+)"
+    # A flat list: for each run, a statement, its four parts, its copies, a faulty rest and a gap.
+    _, *found, _, _, _, _, _, _, rest, _ = re.split(rf"{run}|(.+)", letters)
     if len(rest) > 1:
         at = len(letters) - len(rest)
         for ending, what in hints:
             if broken := re.compile(sound + ending).match(letters, at):
                 raise _fault(tokens, what, broken.end())
     lengths = np.fromiter(map(length_hint, found), int, len(found))  # which is 0 for None
-    return (np.cumsum(lengths) - lengths).reshape(-1, 6)[:, :5]
+    runs = lengths.reshape(-1, 8)
+    copies = runs[:, 5] // runs[:, 0]
+    lengths = np.repeat(runs[:, [1, 2, 3, 4, 7]], 1 + copies, axis=0)
+    return np.cumsum(lengths).reshape(-1, 5) - lengths
 
 
 def _fault(tokens: Tokens, what: str, at: int) -> Exception:

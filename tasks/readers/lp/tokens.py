@@ -80,7 +80,7 @@ def tokenise(source: Source, outline: Outline) -> Iterator[Tokens]:
         letter_of[k] = ord(letter)
     for section, part in zip(outline.sections, of_section, strict=True):
         ids = np.append(part, len(kinds.words))
-        yield _signed(words, spellings, ids, letter_of[ids], value_of[ids], section.line)
+        yield _signed(words, spellings, ids, letter_of.take(ids), value_of, section.line)
 
 
 def _kind(token: str, words: Words) -> tuple:
@@ -99,30 +99,22 @@ def _signed(
     spellings: list[str],
     ids: np.ndarray,
     letters: np.ndarray,
-    values: np.ndarray,
+    value_of: np.ndarray,
     first_line: int,
 ) -> Tokens:
-    sign, newline = letters == ord("s"), letters == ord("\n")
-    kept = np.flatnonzero(~sign & ~newline)
+    sign = letters == ord("s")
+    dropped = sign | (letters == ord("\n"))
+    kept, left_out = np.flatnonzero(~dropped), np.flatnonzero(dropped)
     # Of the tokens left out, each belongs to the next one that is kept.
-    left_out = np.flatnonzero(sign | newline)
-    owner, is_sign = left_out - np.arange(len(left_out)), sign[left_out]
-    signed = np.zeros(len(kept), dtype=bool)
-    signed[owner[is_sign]] = True
-    signs = np.ones(len(kept))
-    np.multiply.at(signs, owner[is_sign], values[left_out[is_sign]])
+    owner, is_sign = left_out - np.arange(len(left_out)), sign.take(left_out)
+    with_sign, signed, signs = owner[is_sign], np.zeros(len(kept), dtype=bool), np.ones(len(kept))
+    signed[with_sign] = True
+    np.multiply.at(signs, with_sign, value_of.take(ids.take(left_out[is_sign])))
     breaks = np.diff(owner[~is_sign], prepend=0, append=len(kept))
     lines = np.repeat(np.arange(first_line, first_line + len(breaks), dtype=np.int32), breaks)
-    tokens = Tokens(
-        words.source,
-        words.names,
-        spellings,
-        ids[kept],
-        letters[kept],
-        signs,
-        signs * values[kept],
-        lines,
-    )
+    ids, letters = ids.take(kept), letters.take(kept)
+    values = signs * value_of.take(ids)
+    tokens = Tokens(words.source, words.names, spellings, ids, letters, signs, values, lines)
     for at in np.flatnonzero(signed & ~tokens.are("nNvifb")).tolist():
         raise tokens.expected("a number or a variable to follow the sign", at)
     tokens.letters[:] -= (signed & ~tokens.are("N")) * np.uint8(ord("a") - ord("A"))

@@ -7,7 +7,7 @@ between the two as buffers, since Arrow's own conversions import pandas, which i
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,8 +31,7 @@ TRAITS = bytes(
     for c in map(chr, range(256))
 )
 """Of each byte. A word with no special one is a name, unless it starts like a number."""
-SPACES = b" \t\r\v\f\x1c\x1d\x1e\x1f\0"
-TO_SPACE = bytes.maketrans(SPACES, b" " * len(SPACES))
+TO_SPACE = bytes.maketrans(b"\x1c\x1d\x1e\x1f\0", b" " * 5)
 
 
 class Vocabulary(NamedTuple):
@@ -52,25 +51,22 @@ class Vocabulary(NamedTuple):
 def numbered(texts: Sequence[str]) -> tuple[Vocabulary, list[np.ndarray]]:
     """The distinct words, and each text as indices into them."""
     import pyarrow as pa
+    import pyarrow.compute as pc
 
-    packed, lengths = zip(*map(_packed, texts), strict=True)
-    offsets = np.cumsum(np.concatenate([[0], *lengths]))
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(packed))]
-    words = pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers).dictionary_encode()
+    spaced = [b"", *map(_spaced, texts)]
+    buffers = [None, pa.py_buffer(np.cumsum([*map(len, spaced)])), pa.py_buffer(b"".join(spaced))]
+    split = pc.ascii_split_whitespace(pa.Array.from_buffers(pa.large_string(), len(texts), buffers))
+    words = split.values.dictionary_encode()
     ids = np.frombuffer(words.indices.buffers()[1], np.int32, len(words))
-    return _vocabulary(words.dictionary), np.split(ids, np.cumsum([*map(len, lengths)])[:-1])
+    parts = [ids[start : end - 1] for start, end in pairwise(split.offsets.to_pylist())]
+    return _vocabulary(pc.replace_substring(words.dictionary, "\0", NEWLINE)), parts
 
 
-def _packed(text: str) -> tuple[bytes, np.ndarray]:
-    """The words with nothing between them, and their lengths."""
+def _spaced(text: str) -> bytes:
+    """Each line ends in the word NUL, the last one too, or Arrow might find an empty word."""
     if not text.isascii():
         text = re.sub(r"[^\S\n ]", " ", text)
-    spaced = f" {text} ".encode().translate(TO_SPACE)
-    characters = np.frombuffer(spaced, np.uint8)
-    filled, ends = characters != ord(" "), characters == ord(NEWLINE)
-    cut = ~filled[:-1] | ~filled[1:] | ends[:-1] | ends[1:]
-    lengths = np.flatnonzero(cut & filled[:-1]) - np.flatnonzero(cut & filled[1:])
-    return spaced.translate(None, b" "), lengths
+    return (text.encode().translate(TO_SPACE).replace(b"\n", b" \0 ") + b" \0").lstrip()
 
 
 def _vocabulary(distinct: Any) -> Vocabulary:
@@ -79,9 +75,10 @@ def _vocabulary(distinct: Any) -> Vocabulary:
     packed = distinct.buffers()[2].to_pybytes()
     text, starts = np.frombuffer(packed, np.uint8), offsets[:-1]
     traits = np.bitwise_or.reduceat(np.frombuffer(packed.translate(TRAITS), np.uint8), starts)
+    initials = text[starts]
 
     def starting(characters: bytes) -> np.ndarray:
-        return np.isin(np.arange(256), list(characters))[text[starts]]
+        return np.logical_or.reduce([initials == character for character in characters])
 
     def matched(pattern: re.Pattern, chosen: np.ndarray) -> np.ndarray:
         return np.fromiter(map(pattern.fullmatch, compress(words, chosen.tobytes())), bool)

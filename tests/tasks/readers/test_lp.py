@@ -41,6 +41,10 @@ def spelled(programme):
 
 
 MEANINGS = {
+    "alike statements, then one that starts alike": (
+        "Min\n x\nst\n 1 <= x\n 2 <= y\n 3 <= x\n 4 <= y <= 5\nEnd",
+        "+1'x'; +1'x' in 1..inf; +1'y' in 2..inf; +1'x' in 3..inf; +1'y' in 4..5",
+    ),
     "banner": (
         "Min\n x\nst\n\\*** rows ***\n x >= 1\n\\*** done ***\\\nEnd",
         "+1'x'; +1'x' in 1..inf",
