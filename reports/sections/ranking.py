@@ -123,7 +123,7 @@ def _leaders(analysis: Analysis) -> Table:
         if (group := task.leading).leader:
             rival = group.challengers.filter(regex="^(setting|ratio)").head(1).add_prefix("rival_")
             lead = {"task": task.name, "family": group.trials["family"].iloc[0]}
-            lead |= {"lead": "clear" if group.decided else "not shown"}
+            lead |= {"lead": "clear" if group.decided else "not clear"}
             lines.append(group.leader | lead | next(iter(rival.to_dict("records")), {}))
     data = pd.DataFrame(lines)
     columns = [words("family", "Task"), solver(title="Leader"), SOLVED, MEDIAN]
