@@ -151,8 +151,9 @@ def test_a_tour_needs_its_whole_penalty(tmp_path):
 def test_the_baseline_finds_the_optimum(case, tmp_path):
     for seed, size in enumerate([2, 3, 4, 5, 6, 6, 7, 7]):
         task, values = case(np.random.default_rng(seed), tmp_path / str(seed), size)
+        answers = task.solve_classically(seed, time_limit=600)  # which a first compilation uses
 
-        assert set(map(tuple, task.solve_classically(seed).tolist())) & best_of(task, values)[1]
+        assert set(map(tuple, answers.tolist())) & best_of(task, values)[1]
 
 
 @pytest.mark.parametrize("case", [assignment, tsp])
