@@ -133,8 +133,9 @@ def _fitting(opening: Opening) -> list[str]:
 
 def _could_fit(opening: Opening, tried: str | None = None) -> str:
     names = _fitting(opening)
+    untitled = Opening.of(re.sub(r"\A(?:[^\d\n]*\n)+", "", opening.text))
     for widths, alike in ALIKE.items():
-        names += alike if opening.starts_with_numbers(*widths) else ()
+        names += alike if untitled.starts_with_numbers(*widths) else ()
     others = [name for name in dict.fromkeys(names) if name != tried]
     if not others:
         return ""

@@ -113,6 +113,7 @@ def test_a_quadratic_model_keeps_its_kinds_of_variable(tmp_path):
         ("bqpjson", bqpjson()[:-9], "not a whole bqpjson"),
         (None, "3 5\n" + listed(1), r"(?s)guessed to be rudy.*ising.*biqmac.*orlib.*qoblib"),
         (None, listed(0), r"could fit:\s+ising"),
+        (None, "i,j,J\r\n" + listed(0), r"could fit:\s+ising"),
         (None, "2\n1 2\n", r"(?s)guessed to be orlib.*qaplib"),
     ],
 )
