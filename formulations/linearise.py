@@ -164,7 +164,8 @@ class LinearModel:
 
     def _product(self, u: Hashable, v: Hashable, sides: tuple[int, ...]) -> Linear:
         """u·v as a linear expression. Side 1 holds it from below, side −1 from above."""
-        u, v = sorted((u, v), key=self._cost_in_bits)
+        if self.columns[u].kind is not dimod.BINARY:  # nothing is cheaper than a bit
+            u, v = sorted((u, v), key=self._cost_in_bits)
         if self.columns[u].kind is dimod.BINARY:
             return {self._gated(u, v, sides): 1}
         if not self.columns[u].whole:

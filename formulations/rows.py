@@ -18,7 +18,7 @@ class Row(NamedTuple):
 
     @property
     def largest(self) -> Exact:
-        return max((max(a, -a) for a in self.terms.values()), default=0)
+        return max(max(self.terms.values()), -min(self.terms.values())) if self.terms else 0
 
     @property
     def smallest(self) -> Exact:
@@ -34,8 +34,9 @@ def span(terms: dict[Any, Exact], bounds: Bounds) -> tuple[Limit, Limit]:
 def in_whole_numbers(row: Row, bounds: Bounds) -> Row:
     """A row of coprime integers that admits just what the rule of feasibility admits."""
     terms = {key: a for key, a in row.terms.items() if a}
-    if all(type(n) is not Fraction for n in (row.lower, row.upper, *terms.values())):
-        return divided(Row(row.lower, terms, row.upper))
+    if Fraction not in map(type, (row.lower, row.upper, *terms.values())):
+        row = Row(row.lower, terms, row.upper)
+        return divided(row) if math.gcd(*map(int, terms.values())) > 1 else row
     lower, upper = widened(row.lower, row.upper)
     row = Row(lower, terms, upper)
     whole = divided(row)

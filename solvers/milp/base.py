@@ -6,11 +6,12 @@ of infeasibility true. If the answer breaks the real row, that is written out di
 the search runs again.
 """
 
+import gc
 import math
 import time
 from abc import abstractmethod
 from collections.abc import Hashable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, Self
@@ -97,8 +98,9 @@ class MilpSolver(Solver):
         return is_tiny(problem)
 
     def prepare(self, problem: Problem) -> tuple["Milp", Any]:
-        milp = Milp(problem, self.resolution, self.proves)
-        return milp, self.load(milp)
+        with _no_garbage_collection():
+            milp = Milp(problem, self.resolution, self.proves)
+            return milp, self.load(milp)
 
     def solve(self, prepared: tuple["Milp", Any], job: Job) -> Result:
         (milp, loaded), started = prepared, time.perf_counter()
@@ -233,7 +235,9 @@ class Milp:
             self._real_rows.append(row)
             return
         row = in_whole_numbers(row, self._bounds)
-        if row.largest > LARGEST and math.isfinite(sum(span(row.terms, self._bounds))):
+        if row.largest <= LARGEST:
+            self._whole_rows += self._binding(row)
+        elif math.isfinite(sum(span(row.terms, self._bounds))):
             outer, _ = rounded(row, Fraction(row.largest, LARGEST), self._bounds)
             self._rounded_rows += [(row, relaxed) for relaxed in self._binding(outer)]
         else:
@@ -254,10 +258,9 @@ class Milp:
         """Without limits that are out of reach, which may be too large for a solver."""
         if row.lower > row.upper:
             return [Row(1, {}, math.inf)]
-        if all(
-            math.isinf(limit) or -LARGEST <= limit <= LARGEST for limit in (row.lower, row.upper)
-        ):
-            return [row] if math.isfinite(row.lower) or math.isfinite(row.upper) else []
+        limits = [max(limit, -limit) for limit in (row.lower, row.upper) if math.isfinite(limit)]
+        if not limits or max(limits) <= LARGEST:
+            return [row] if limits else []
         least, most = span(row.terms, self._bounds)
         if row.lower > most or row.upper < least:
             return [Row(1, {}, math.inf)]
@@ -359,6 +362,19 @@ class Milp:
         self._add_exactly(row._replace(upper=row.upper - 1))
         self._cut = True
         return True
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A large model is millions of lasting objects, which Python would scan again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+            gc.collect(1)  # now, rather than on the solver's clock
 
 
 def _unit(smallest: float) -> float:

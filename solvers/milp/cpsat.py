@@ -71,7 +71,7 @@ class CpSat(MilpSolver):
             return cp_model.LinearExpr.weighted_sum([x[column] for column, _ in terms], weights)
 
         for lower, terms, upper in milp.rows():
-            least, most = (int(np.clip(limit, -(2**62), 2**62)) for limit in (lower, upper))
+            least, most = (int(min(max(limit, -(2**62)), 2**62)) for limit in (lower, upper))
             model.add_linear_constraint(total(terms, [int(a) for _, a in terms]), least, most)
 
         reach = [max(1, *map(abs, columns[column][:2])) for column, _ in milp.objective]

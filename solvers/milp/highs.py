@@ -54,23 +54,38 @@ class Highs(_Highs):
     def load(self, milp: Milp) -> tuple[Any, Any]:
         import pyomo.core as pyo
         from pyomo.contrib.solver.solvers.highs import Highs as PyomoHighs
+        from pyomo.core.expr import LinearExpression, MonomialTermExpression
 
-        model = pyo.ConcreteModel()
-        model.x, model.rows = pyo.VarList(), pyo.ConstraintList()
-        x = [model.x.add() for _ in range(len(milp.columns) + 1)]
-        for variable, (lower, upper, whole) in zip(x, [*milp.columns, ZERO], strict=True):
-            variable.domain = pyo.Integers if whole else pyo.Reals
-            variable.bounds = lower, upper
-            # This value stands if nothing uses the variable.
-            variable.set_value(min(max(0, lower), upper), skip_validation=True)
+        model, columns, rows = pyo.ConcreteModel(), [*milp.columns, ZERO], list(milp.rows())
+        model.x = pyo.Var(
+            range(len(columns)),
+            domain=lambda _, column: pyo.Integers if columns[column][2] else pyo.Reals,
+            bounds=lambda _, column: columns[column][:2],
+        )
+        x = list(model.x.values())
 
         def total(terms: SparseRow) -> Any:
-            return pyo.quicksum(bias * x[column] for column, bias in terms) if terms else x[-1]
+            parts = [x[c] if a == 1 else MonomialTermExpression((a, x[c])) for c, a in terms]
+            return LinearExpression(parts or x[-1:])  # far quicker than Pyomo's operators
 
-        model.objective = pyo.Objective(expr=total(milp.objective) + x[-1])
-        for lower, terms, upper in milp.rows():
-            model.rows.add((lower, total(terms), upper))
-        highs = PyomoHighs()
+        model.objective = pyo.Objective(expr=total([*milp.objective, (len(x) - 1, 1)]))
+        model.rows = pyo.Constraint(
+            range(len(rows)), rule=lambda _, k: (rows[k][0], total(rows[k][1]), rows[k][2])
+        )
+        used = (column for terms in (*(r[1] for r in rows), milp.objective) for column, _ in terms)
+        in_order_of_use = [x[column] for column in dict.fromkeys([*used, *range(len(x))])]
+
+        class Batched(PyomoHighs):
+            """Pyomo would call HiGHS with each row's new variables, even if there are none."""
+
+            def add_block(self, block: Any) -> None:
+                super().add_variables(in_order_of_use)
+                super().add_block(block)
+
+            def add_variables(self, variables: list[Any]) -> None:
+                assert not variables
+
+        highs = Batched()
         highs.set_instance(model)
         for check in highs.config.auto_updates:  # nothing changes, so keep the scan off the clock
             highs.config.auto_updates[check] = False
@@ -94,7 +109,7 @@ class Highs(_Highs):
         self._check_end(highs._solver_model.getModelStatus().name)
         values = None
         if results.incumbent_objective is not None:
-            results.solution_loader.load_vars()
+            results.solution_loader.load_vars(list(model.x.values()))
             values = [variable.value for variable in model.x.values()][:-1]
         bound = -math.inf if results.objective_bound is None else results.objective_bound
         return Found(values, bound, timed_out=ended is Ended.maxTimeLimit)

@@ -1,8 +1,5 @@
 """Products of two bits, for a solver that takes them as they are."""
 
-import math
-from itertools import product
-
 Terms = list[tuple[int, float]]
 NumberedRow = tuple[float, Terms, float]
 Products = dict[int, tuple[int, int]]
@@ -31,9 +28,8 @@ def with_products(values: dict[int, float], products: Products) -> list[float]:
 
 def _always_holds(row: NumberedRow, column: int, factors: tuple[int, int]) -> bool:
     """Whether the row only ties this product to its factors."""
-    (lower, terms, upper), (u, v) = row, factors
-    points = ({u: a, v: b, column: a * b} for a, b in product((0, 1), repeat=2))
-    return all(
-        lower <= sum(bias * point.get(c, math.nan) for c, bias in terms) <= upper
-        for point in points
-    )
+    lower, terms, upper = row
+    others = dict(terms)
+    a, b, both = others.pop(factors[0], 0), others.pop(factors[1], 0), others.pop(column)
+    sums = 0, a, b, a + b + both
+    return not others and lower <= min(sums) and max(sums) <= upper
