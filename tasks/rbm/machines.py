@@ -13,8 +13,8 @@ from typing import NamedTuple
 import dimod
 import numpy as np
 
-NEGLIGIBLE = 1e-16
-"""A state with less probability is left out of the moments."""
+MAX_FIELD = 350
+"""Odds must not overflow. Only a run that has diverged gets this far."""
 BLOCK = 256
 """Rows that fit in the processor's cache."""
 
@@ -49,7 +49,7 @@ class Machine(ABC):
 
     @abstractmethod
     def exact(self, theta: np.ndarray) -> Exact:
-        """Of the model's own distribution."""
+        """Of the model's own distribution. Moments outside the `mask` may be left at zero."""
 
     @abstractmethod
     def clamped(self, theta: np.ndarray, data: np.ndarray) -> np.ndarray:
@@ -72,13 +72,19 @@ class Restricted(Machine):
     """Given one layer the other's units are independent, so only the hidden one is enumerated."""
 
     def exact(self, theta: np.ndarray) -> Exact:
-        log_partition, weights = self._hidden_marginal(theta)
-        total = np.zeros(theta.shape)
-        for block in _blocks(np.flatnonzero(weights > NEGLIGIBLE)):
-            hidden = states(self.hidden)[block]
-            rows = np.hstack([logistic(self._visible_fields(theta, hidden)), hidden])
-            total += moments(rows, weights[block])
-        return Exact(log_partition, total)
+        from .sums import chances_on, log_weights
+
+        cut, biases = self.hidden // 2, theta.diagonal()
+        halves = states(cut), states(self.hidden - cut)
+        couplings = theta[: self.visible, self.visible :].T
+        fields = halves[0] @ couplings[:cut] + biases[: self.visible], halves[1] @ couplings[cut:]
+        odds = [np.exp(field.clip(-MAX_FIELD, MAX_FIELD)) for field in fields]
+        own = _grid(theta[self.visible :, self.visible :], *halves)
+        log_partition, weights = normalised(log_weights(*odds) + own)
+        rows, columns = chances_on(*odds, weights)
+        across = np.hstack([rows.T @ halves[0], columns.T @ halves[1]])
+        visible, hidden = np.diag(rows.sum(axis=0)), _grid_moments(weights, *halves)
+        return Exact(log_partition, np.block([[visible, across], [across.T, hidden]]))
 
     def clamped(self, theta: np.ndarray, data: np.ndarray) -> np.ndarray:
         return moments(np.hstack([data, logistic(self._fields(theta, data))]))
@@ -101,7 +107,8 @@ class Restricted(Machine):
 
     def _hidden_marginal(self, theta: np.ndarray) -> tuple:
         hidden = states(self.hidden)
-        free = [softplus_sums(self._visible_fields(theta, block)) for block in _blocks(hidden)]
+        blocks = (hidden[start : start + BLOCK] for start in range(0, len(hidden), BLOCK))
+        free = [softplus_sums(self._visible_fields(theta, block)) for block in blocks]
         return normalised(hidden @ theta.diagonal()[self.visible :] + np.concatenate(free))
 
 
@@ -200,10 +207,6 @@ def logistic(fields: np.ndarray) -> np.ndarray:
 def softplus_sums(fields: np.ndarray) -> np.ndarray:
     """Σ ln(1 + exp(field)) along each row, with one logarithm. Rows hold under 1,000 fields."""
     return np.maximum(fields, 0).sum(axis=1) + np.log((1 + np.exp(-np.abs(fields))).prod(axis=1))
-
-
-def _blocks(rows: np.ndarray) -> list[np.ndarray]:
-    return [rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK)]
 
 
 def normalised(logs: np.ndarray, axis: int | None = None) -> tuple:

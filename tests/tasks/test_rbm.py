@@ -45,9 +45,20 @@ def test_likelihood_moments_and_draws_agree_with_enumeration(machine):
     every, p = chances(as_model(theta))
     marginal = p.reshape(8, -1).sum(axis=1)
     assert np.exp(machine.log_probabilities(theta, states(3))) == pytest.approx(marginal)
-    assert machine.exact(theta).moments == pytest.approx((every.T * p) @ every)
+    mask = machine.mask
+    assert machine.exact(theta).moments[mask] == pytest.approx(((every.T * p) @ every)[mask])
     drawn = machine.draw(theta, 20_000, np.random.default_rng(0)) @ [4, 2, 1]
     assert np.bincount(drawn.astype(int)) / 20_000 == pytest.approx(marginal, abs=0.015)
+
+
+@pytest.mark.parametrize(("hidden", "scale"), [(1, 1), (5, 1), (4, 80)])
+def test_a_restricted_machine_agrees_with_the_sum_over_all_states(hidden, scale):
+    """With the largest scale, the product of the odds overflows."""
+    machine = Restricted(9, hidden, True)
+    theta = scale * random_theta(machine)
+    ours, full = machine.exact(theta), Full(9, hidden, False).exact(theta)
+    assert ours.log_partition == pytest.approx(full.log_partition)
+    assert ours.moments[machine.mask] == pytest.approx(full.moments[machine.mask])
 
 
 @pytest.mark.parametrize("machine", [*CLASSICAL, Transverse(3, 2, False, field=1e-5)])
@@ -79,7 +90,7 @@ def test_the_quantum_machine_agrees_with_the_matrix_exponential():
 def test_long_contrastive_chains_reach_the_model(machine):
     theta = random_theta(machine)
     estimate = Contrastive(machine, DATA, 10_000, 20, False, np.random.default_rng(0))(theta)
-    assert estimate == pytest.approx(machine.exact(theta).moments, abs=0.02)
+    assert (estimate - machine.exact(theta).moments)[machine.mask] == pytest.approx(0, abs=0.02)
 
 
 @pytest.mark.parametrize("thermometer", ["pseudolikelihood", "energy", 7.0])
