@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import dimod
@@ -115,11 +114,15 @@ def terms_of(expression: dimod.QuadraticModel) -> list[tuple[tuple[Hashable, ...
     return [*linear, *(((u, v), float(bias)) for u, v, bias in expression.iter_quadratic() if bias)]
 
 
-def term_table(expression: dimod.QuadraticModel, number: Mapping[Hashable, int]) -> np.ndarray:
-    """`terms_of` as an array of `TERM`, which suits millions. A linear term has j = −1."""
-    linear = ((number[v], -1, bias) for v, bias in expression.iter_linear())
-    products = ((number[u], number[v], bias) for u, v, bias in expression.iter_quadratic())
-    table = np.fromiter(chain(linear, products), TERM)
+def term_table(expression: Any, number: Mapping[Hashable, int]) -> np.ndarray:
+    """`terms_of` a constrained model's objective or row, as an array. A linear term has j = −1."""
+    # dimod's iterators take a second for a million terms, and only its private methods give arrays.
+    own = np.array([number[v] for v in expression.variables], dtype=np.intp)
+    products = expression._iquadratic()
+    table = np.empty(len(own) + len(products), TERM)
+    table["i"] = np.concatenate([own, own[products["u"]]])
+    table["j"] = np.concatenate([np.full(len(own), -1), own[products["v"]]])
+    table["bias"] = np.concatenate([expression._ilinear(), products["bias"]])
     return table[table["bias"] != 0]
 
 

@@ -154,6 +154,7 @@ class FeatureSelection(TabularTask, Criterion):
     def _downstream(self, answer: np.ndarray) -> float:
         """How well gradient-boosted trees do on the test rows with these features alone."""
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+        from threadpoolctl import threadpool_limits
 
         chosen = tuple(np.flatnonzero(answer).tolist())
         if chosen and chosen not in self._downstream_scores:
@@ -170,8 +171,9 @@ class FeatureSelection(TabularTask, Criterion):
                 categorical_features=np.array([self._columns[i].dtype != float for i in chosen]),
                 random_state=0,
             )
-            trees.fit(features[train], labels[train])
-            self._downstream_scores[chosen] = trees.score(features[test], labels[test])
+            with threadpool_limits(1):  # on a busy machine, threads make it many times slower
+                trees.fit(features[train], labels[train])
+                self._downstream_scores[chosen] = trees.score(features[test], labels[test])
         return self._downstream_scores.get(chosen, np.nan)
 
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
