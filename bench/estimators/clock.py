@@ -1,15 +1,21 @@
 """One time limit for the whole of a fit."""
 
+import math
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
 
+from ...common.compilations import watched_by
 from ...formulations.problem import Model, Samples, Weights
-from ...tasks.base import Task
+from ...tasks.networks.builder import Size
+from ...tasks.networks.task import NetworkTask
 from ..direct import direct_attempt, outcome, sampling, solve
+from ..execute.attempt import Attempt
+from ..execute.forked import Allow, Overdue, call_forked
 from ..plan.options import RunLimits
 from ..plan.plugins import create
 from ..store.columns import Row
@@ -18,6 +24,15 @@ LAST_CHANCE_S = 0.5
 """A solver gets this long even when the time is up, since a fit needs its answer."""
 STAND_IN_S = 0.2
 """For the classical baseline, should the solver still have none."""
+OVERRUN_S = 1.25
+"""This long past the limit, the work on a large network is given up."""
+SLOWEST = 25
+"""How many times `building_seconds` the slowest solver needs to prepare."""
+
+
+def building_seconds(size: Size) -> float:
+    """Roughly what building and analysing a model takes, by the size of its QUBO."""
+    return 2e-4 * size.variables + 2e-6 * size.couplers
 
 
 class Clock:
@@ -41,19 +56,50 @@ class Clock:
         """Seconds for optional work: this share of the limit, or less if the end is near."""
         return min(share * self._limit, (self.deadline() - time.perf_counter()) / 3)
 
-    def _left(self) -> float:
-        return max(self.deadline() - time.perf_counter(), min(self._limit, LAST_CHANCE_S))
+    def _left(self, reserve: float = 0.0) -> float:
+        left = self.deadline() - time.perf_counter() - reserve
+        return max(left, min(self._limit, LAST_CHANCE_S))
 
-    def solve(self, task: Task, solver: Any, formulation: Any, seed: int) -> Row:
+    def solve(self, task: NetworkTask, solver: Any, formulation: Any, seed: int) -> Row:
         """A row as from `annealbench.solve`, in the time that is left."""
         attempt = direct_attempt(task, solver, formulation, seed=seed, time_limit=self._limit)
-        attempt.time_left = self._left
-        row = outcome(attempt)
+        attempt.time_left, cell = self._left, attempt.cell
+        stoppable = cell.formulation.name != "native" and not cell.solver.plugin.paid
+        if stoppable and SLOWEST * building_seconds(task.size()) > self._left():
+            row = self._in_copy(attempt)
+        else:
+            row = outcome(attempt)
         self.timed_out |= row["timed_out"]
         if row["timed_out"] and not row["solution"]:
             self.unanswered = True
             return solve(task, "baseline", seed=seed, time_limit=STAND_IN_S)
         return row
+
+    def _in_copy(self, attempt: Attempt) -> Row:
+        """Building, preparing and checking watch no clock, so they run where they can be killed."""
+        # Checking the reads takes about as long as the work before the solve did, or less.
+        attempt.time_left = lambda: self._left(attempt.row["build_s"] + attempt.row["prepare_s"])
+
+        def work(allow: Allow) -> Row:
+            end = self.deadline() + OVERRUN_S
+
+            @contextmanager
+            def off_the_clock() -> Iterator[None]:
+                nonlocal end
+                left = end - time.perf_counter()
+                allow(math.inf, None)
+                yield
+                end = time.perf_counter() + left
+                allow(left, None)
+
+            allow(end - time.perf_counter(), None)
+            with watched_by(off_the_clock):
+                return outcome(attempt)
+
+        try:
+            return call_forked(work)
+        except Overdue:
+            return {"timed_out": True, "solution": {}}
 
     def sampler(
         self, solver: Any, seed: int, sufficient: Weights = None

@@ -19,12 +19,10 @@ from ...tasks.qnn.scale import output_scale
 from ..direct import solve
 from ..plan.plugins import create
 from ..store.columns import Row
-from .clock import Clock
+from .clock import Clock, building_seconds
 
 SECOND_SHARE = 1 / 60
 """Of the time limit, for the second solver of `auto`, and as much again to build its model."""
-SECONDS_PER_VARIABLE, SECONDS_PER_COUPLER = 2e-4, 2e-6
-"""Roughly what building and analysing a model takes, by the size of its QUBO."""
 SCALE_SHARE = 1 / 3
 """Of the time limit, at most, for choosing the output scale."""
 
@@ -52,8 +50,11 @@ class _QNNOnArrays(_OnArrays, QNN):
 def _improved(task: NetworkTask, row: Row, clock: Clock, seed: int) -> Row | None:
     """The row of `constrained_sa`, if there is time for it and it beats this one."""
     loss, size, seconds = task.training_loss, task.size(), clock.spare(SECOND_SHARE)
-    building = size.variables * SECONDS_PER_VARIABLE + size.couplers * SECONDS_PER_COUPLER
-    if row["objective"] <= loss.floor() / loss.unit or not size.fits or building > seconds:
+    if (
+        row["objective"] <= loss.floor() / loss.unit
+        or not size.fits
+        or building_seconds(size) > seconds
+    ):
         return None
     second = solve(task, "constrained_sa", seed=seed, time_limit=seconds)
     return second if second["feasible"] and second["objective"] < row["objective"] else None

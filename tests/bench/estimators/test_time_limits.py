@@ -1,10 +1,14 @@
 """A fit that runs out of time still ends with a model, and says so."""
 
+import math
+from threading import Event
+
 import pytest
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.exceptions import ConvergenceWarning
 
-from annealbench import BNNClassifier, QBoostClassifier, QNNClassifier, QuboFeatureSelector
+from annealbench import BNNClassifier, QBoostClassifier, QNNClassifier, QuboFeatureSelector, Solver
+from annealbench.bench.estimators import clock
 
 X, Y = load_breast_cancer(return_X_y=True)
 
@@ -31,6 +35,29 @@ def test_the_search_for_a_scale_is_cut_short_too():
     with pytest.warns(ConvergenceWarning):
         model = QNNClassifier((50,), time_limit=0.01).fit(*load_digits(return_X_y=True))
     assert model.result_["timed_out"] and model.result_["status"] == "feasible"
+
+
+class NeverReady(Solver):
+    def prepare(self, problem):
+        Event().wait()
+
+    def solve(self, prepared, job):
+        raise AssertionError
+
+
+def test_the_baseline_stands_in_for_a_solver_that_is_still_preparing():
+    with pytest.warns(ConvergenceWarning, match="baseline stood in"):
+        model = BNNClassifier(solver=NeverReady(), time_limit=0.01).fit(X[:50], Y[:50])
+    assert model.solver_ == "baseline"
+    assert model.loss_ == (model.predict(X[:50]) != Y[:50]).sum()
+
+
+def test_a_fit_that_could_have_been_killed_gives_the_same_network(monkeypatch):
+    def fitted(slowest):
+        monkeypatch.setattr(clock, "SLOWEST", slowest)
+        return BNNClassifier(solver="sa", random_state=0).fit(X[:30, :5], Y[:30]).result_
+
+    assert fitted(math.inf)["solution"] == fitted(0)["solution"]
 
 
 def test_a_fit_in_time_is_not_flagged():
