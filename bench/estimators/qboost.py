@@ -97,7 +97,8 @@ class QBoostClassifier(ClassifierMixin, BaseEstimator):
             clock.check(TREES_SHARE)
             ensemble = training.ensemble(choose(selection))
         self._ensemble = training.stacked(ensemble) if self.variant == "stacked" else ensemble
-        self.estimators_, self.estimator_weights_, self.threshold_ = self._ensemble
+        self.estimators_, self.estimator_weights_ = self._ensemble.learners, self._ensemble.weights
+        self.threshold_ = self._ensemble.threshold
         self.regularisation_ = training.selection.penalty
         if self.variant != "plain":  # these grow trees after a solve too
             clock.check(TREES_SHARE)

@@ -3,8 +3,8 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -23,19 +23,22 @@ class Rows:
         return Rows(self.features[index], self.labels[index])
 
     def votes(self, learners: Sequence[Any]) -> np.ndarray:
-        """As the function `votes`, but each tree is asked only once."""
+        """As the function `votes`, but each learner is asked only once."""
         cast = np.array([self.vote(learner) for learner in learners], float)
         return cast.reshape(len(learners), len(self.labels)).T
 
     def vote(self, learner: Any) -> np.ndarray:
-        if isinstance(learner, Ensemble):
-            return np.where(learner.margin_of(self.votes(learner.learners)) > 0, 1, -1)
         if learner not in self._cast:
-            self._cast[learner] = learner.predict(self.features).astype(np.int8)
+            if isinstance(learner, Ensemble):
+                cast = np.where(learner.margin_of(self.votes(learner.learners)) > 0, 1, -1)
+            else:
+                cast = _predict(learner, self.features)
+            self._cast[learner] = cast.astype(np.int8)
         return self._cast[learner]
 
 
-class Ensemble(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Ensemble:
     """A weighted vote of learners, which may be ensembles themselves."""
 
     learners: Sequence[Any]
@@ -62,8 +65,15 @@ def votes(learners: Sequence[Any], features: np.ndarray) -> np.ndarray:
     """−1 or +1 for each row and learner."""
     cast = np.empty((len(features), len(learners)))
     for column, learner in enumerate(learners):
-        cast[:, column] = learner.predict(features)
+        cast[:, column] = _predict(learner, features)
     return cast
+
+
+def _predict(learner: Any, features: np.ndarray) -> np.ndarray:
+    if isinstance(learner, Ensemble):
+        return learner.predict(features)
+    # Checking the input would take scikit-learn several times as long as the tree does.
+    return learner.predict(np.asarray(features, np.float32), check_input=False)
 
 
 def adaboost(
@@ -80,10 +90,11 @@ def adaboost(
     emphasis = np.ones(len(rows.labels)) if emphasis is None else emphasis
     random = np.random.RandomState(seed % 2**32)
     trees, weights = [], np.empty(count)
+    check = not np.isfinite(rows.features).all()  # a slow step, which finds the missing values
     for index in range(count):
         emphasis = emphasis / emphasis.sum()
         tree = DecisionTreeClassifier(max_depth=depth, random_state=random)
-        trees.append(tree.fit(rows.features, rows.labels, sample_weight=emphasis))
+        trees.append(tree.fit(rows.features, rows.labels, emphasis, check_input=check))
         right = rows.vote(tree) == rows.labels
         error = np.clip(emphasis[~right].sum(), 1e-10, 0.5)
         weights[index] = np.log((1 - error) / error) / 2
@@ -98,14 +109,14 @@ def vote_of(pool: Sequence[Any], weights: np.ndarray, rows: Rows, fit_threshold:
     chosen = np.flatnonzero(weights)
     ensemble = Ensemble([pool[index] for index in chosen.tolist()], weights[chosen].astype(float))
     if not len(chosen):
-        return ensemble._replace(threshold=-float(rows.labels.mean()))
+        return replace(ensemble, threshold=-float(rows.labels.mean()))
     if not fit_threshold:
         return ensemble
     sums = rows.votes(ensemble.learners) @ ensemble.weights
     levels, level_of = np.unique(sums.round(9), return_inverse=True)
     cuts = np.concatenate([[levels[0] - 1], (levels[:-1] + levels[1:]) / 2, [levels[-1] + 1]])
     errors = np.concatenate([[0], np.cumsum(np.bincount(level_of, rows.labels))])  # less a constant
-    return ensemble._replace(threshold=cuts[np.lexsort((np.abs(cuts), errors))[0]])
+    return replace(ensemble, threshold=cuts[np.lexsort((np.abs(cuts), errors))[0]])
 
 
 def unit_rows(features: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:

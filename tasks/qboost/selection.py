@@ -66,12 +66,12 @@ class Selection:
 
     def cost(self, levels: np.ndarray) -> np.ndarray:
         """The objective of each row of levels, from the votes themselves."""
-        distinct, inverse = np.unique(levels, axis=0, return_inverse=True)
-        errors = [
-            np.square(self.votes @ (self.scale * row / self.top) - self.labels).sum()
-            for row in distinct
-        ]
-        return (errors + self._charge(distinct).sum(axis=1))[inverse.ravel()]
+        distinct = {row.tobytes(): row for row in levels}
+        errors = {
+            key: np.square(self.votes @ (self.scale * row / self.top) - self.labels).sum()
+            for key, row in distinct.items()
+        }
+        return [errors[row.tobytes()] for row in levels] + self._charge(levels).sum(axis=1)
 
     def descend(self) -> np.ndarray:
         """Forward selection: from no learners, keep changing the weight that helps most."""

@@ -40,7 +40,10 @@ class Source:
         try:
             with _opened(path) as file:
                 size = path.stat().st_size
-                source = cls(path, b"" if size > MAX_BYTES else file.read(MAX_BYTES + 1))
+                content = b"" if size > MAX_BYTES else file.read(size + 1)
+                if len(content) > size:  # compressed, or a pipe. So large a read is slow to set up.
+                    content += file.read(MAX_BYTES - size)
+                source = cls(path, content)
         except UNREADABLE as error:
             raise _unreadable(path, error) from None
         if max(size, len(source.content)) > MAX_BYTES:
