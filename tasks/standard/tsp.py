@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -38,9 +39,14 @@ class TravellingSalesman(PermutationTask[Cities]):
         return Cities(points, euclidean, points)
 
     def _distances(self, limit: int) -> np.ndarray:
+        if (size := len(self.problem.names)) > limit:
+            raise Unsupported(f"this method takes up to {limit:,} cities, not {size:,}")
+        return self._all_distances
+
+    @cached_property
+    def _all_distances(self) -> np.ndarray:
+        """Worked out before any clock starts, as they are for a solver that is given the model."""
         cities = np.arange(len(self.problem.names))
-        if len(cities) > limit:
-            raise Unsupported(f"this method takes up to {limit:,} cities, not {len(cities):,}")
         distances = np.empty((len(cities), len(cities)))
         for city in cities:
             distances[city] = self.problem.distance(cities[[city]], cities)
@@ -70,12 +76,14 @@ class TravellingSalesman(PermutationTask[Cities]):
         from .searches import restarts, tsp
 
         deadline = time.perf_counter() + time_limit
-        distances = self._distances(MAX_SEARCHED) if time_limit else np.zeros((1, 1))
+        distances = self._distances(MAX_SEARCHED)
+        if not time_limit:
+            distances = np.zeros((1, 1))
         count = min(NEIGHBOURS + 1, len(distances))
-        near = np.array([np.argpartition(row, count - 1)[:count] for row in distances])
+        near = np.array([np.argpartition(row, count - 1)[:count].copy() for row in distances])
         near = np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(), 1)
-        given = distances, near, np.array_equal(distances, distances.T)
-        return restarts(tsp.search, given, seed, deadline, num_reads)
+        symmetric = bool(self.problem.metric) or np.array_equal(distances, distances.T)
+        return restarts(tsp.search, (distances, near, symmetric), seed, deadline, num_reads)
 
     def pictures(self, answers: np.ndarray) -> dict[str, Figure]:
         from .pictures import tour

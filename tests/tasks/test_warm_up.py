@@ -10,6 +10,8 @@ from annealbench.tasks.feature_selection import FeatureSelection
 from annealbench.tasks.qboost import QBoost
 from annealbench.tasks.qboost import search as qboost_search
 from annealbench.tasks.qnn import QNN
+from annealbench.tasks.readers.libraries.problems import Cities
+from annealbench.tasks.standard.tsp import TravellingSalesman
 
 
 @pytest.mark.parametrize(
@@ -51,6 +53,13 @@ def test_a_large_map_compiles_its_searches_for_the_types_that_it_then_uses(monke
     assert calls == [0, 0, 0]
     assert task.score(task.solve_exactly(60)).feasible.all() and len(calls) > 3
     assert [len(search.signatures) for search in searches.values()] == [1, 1, 1]
+
+
+def test_the_distances_of_a_tour_are_ready_before_the_baseline_is_timed(monkeypatch):
+    task = TravellingSalesman(size=12)
+    task.solve_classically(0, time_limit=0)
+    monkeypatch.delattr(Cities, "distance")
+    assert sorted(task.solve_classically(0, num_reads=1)[0]) == list(range(12))
 
 
 def test_a_model_too_large_is_refused_before_its_data_is_made():

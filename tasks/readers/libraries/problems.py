@@ -56,7 +56,7 @@ class Cities(Problem):
 
     def distance(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         found = (
-            self.metric(self.table[start], self.table[end])
+            self.metric(self.table.take(start, axis=0), self.table.take(end, axis=0))
             if self.metric
             else self.table[start, end]
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 
@@ -18,7 +19,8 @@ def _nearest(value: np.ndarray) -> np.ndarray:
 
 
 def _squared(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return ((a - b) ** 2).sum(axis=-1)
+    """NumPy is slow to sum along so short an axis."""
+    return reduce(np.add, ((a[..., k] - b[..., k]) ** 2 for k in range(a.shape[-1])))
 
 
 def euclidean(a: np.ndarray, b: np.ndarray) -> np.ndarray:
