@@ -154,7 +154,7 @@ class _Scorer:
         """The settings of solvers that have a feasible answer among these."""
         self._known = {
             **{name: value for name, value in problem.facts.items() if not name.endswith("_s")},
-            **instance.columns(task),
+            **instance.columns(task, problem),
             "formulation": formulation.name,
             "formulation_parameters": formulation.model_dump_json(),
         }
@@ -172,7 +172,7 @@ class _Scorer:
             for formulation in dict.fromkeys([*instance.formulations(default.name), default]):
                 with suppress(Unsupported, NotEmbeddable):
                     problem = models.problem(formulation)
-                    if instance.id_of(formulation, problem) == id:
+                    if instance.id_of(models.task, formulation, problem) == id:
                         return cls(instance, models.task, formulation, problem)
         raise InputError(
             f"no model of {instance.name} has the id {id!r}. Either the id is mistyped, or the "

@@ -86,7 +86,7 @@ def _write(
         raise Unsupported("it calls its solver many times, so no single file can stand for it")
     problem = models.problem(formulation)
     content, names = write(problem.model, formulation.name, format, options, FORMATS[format])
-    id = instance.id_of(formulation, problem)
+    id = instance.id_of(models.task, formulation, problem)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{id}.{format}").write_bytes(content)
     variables = pd.DataFrame({"name": names.values(), "variable": [_shown(v) for v in names]})

@@ -22,6 +22,7 @@ INHERITED = (
     *("task", "instance", "task_class", "task_parameters", "instance_key", "objective_name"),
     *("given_reference", "given_reference_kind", "given_bound"),
 )
+AS_STATED = Formulation(name="qcbo")
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,17 @@ class StoredInstance:
         """Refuses an instance that is no longer the one that the store's rows are about."""
         models = ModelCache(stored_task(self.rows[-1], self.classes), self.store.folder)
         stored = [row["model_digest"] for row in self.rows if row.get("model_digest")]
-        if stored and not model_digest(models.task.model).startswith(stored[-1]):
+        # A large model's digest takes seconds, and every problem from this cache carries it.
+        if stored and not models.problem(AS_STATED).facts["model_digest"].startswith(stored[-1]):
             raise InputError(
                 f"the task now builds another model for {self.name} than the one in "
                 f"{self.store.folder}; run the experiment again to bring the store up to date"
             )
         return models
 
-    def columns(self, task: Task) -> Row:
+    def columns(self, task: Task, problem: Problem) -> Row:
         """What every row of this instance says about it."""
-        known = {"model_digest": model_digest(task.model), "sense": task.sense}
+        known = {"model_digest": problem.facts["model_digest"], "sense": task.sense}
         known["instance_revision"] = Configured.of("", task).revision
         for row in self.rows:
             same = known["model_digest"].startswith(row.get("model_digest") or "")
@@ -76,10 +78,12 @@ class StoredInstance:
         forms = (create(Formulation, parameters, "formulation") for parameters in given)
         return list(dict.fromkeys(form.effective() for form in forms))
 
-    def id_of(self, formulation: Formulation, problem: Problem) -> str:
+    def id_of(self, task: Task, formulation: Formulation, problem: Problem) -> str:
         """The same for the same model, whatever the store, the machine or the file's format."""
         options = formulation.model_dump(exclude_defaults=True)
-        return f"{self.stem}-{formulation.name}-{digest(options, model_digest(problem.model))[:6]}"
+        stated = problem.model is task.model
+        content = problem.facts["model_digest"] if stated else model_digest(problem.model)
+        return f"{self.stem}-{formulation.name}-{digest(options, content)[:6]}"
 
 
 def stored_instances(store: Store, classes: Sequence[type[Task]]) -> list[StoredInstance]:
