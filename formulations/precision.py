@@ -1,7 +1,6 @@
 """Whether a model's numbers are fine enough to tell its best answers apart."""
 
 import math
-from itertools import chain
 from typing import Any
 
 import dimod
@@ -18,13 +17,12 @@ _GRID = 128_000  # holds halves down to 1/1024, and three decimal places
 
 
 def biases_of(model: Any) -> np.ndarray:
-    """Of a BQM, an expression, or a constrained model's objective; without the offset."""
+    """Of a BQM, or a constrained model's objective or row; without the offset, and maybe zeros."""
     if isinstance(model, dimod.BinaryQuadraticModel):
         linear, (_, _, quadratic), _ = model.to_numpy_vectors(sort_labels=False)
         return np.concatenate([linear, quadratic], dtype=float)
     expression = getattr(model, "objective", model)
-    terms = chain(expression.iter_linear(), expression.iter_quadratic())
-    return np.fromiter((term[-1] for term in terms), float)
+    return term_table(expression, numbered(expression.variables))["bias"]
 
 
 def magnitude(model: Any) -> float:

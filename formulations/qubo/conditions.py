@@ -19,6 +19,9 @@ BASE = 4
 """A row with larger coefficients is split into digits. Small ones keep the penalties light."""
 MAX_UNITS = 2**50
 """Fractions that need more are mere floats, and their digits would swamp the model in carries."""
+MAX_COUPLERS = 50_000_000
+WIDE = 100
+"""Rows with more terms count towards that limit as they are read, for a quick refusal."""
 
 
 @dataclass
@@ -35,8 +38,13 @@ def conditions_of(model: dimod.ConstrainedQuadraticModel, bits: Bits) -> list[Co
         raise Unsupported("soft constraints are not supported: add their cost to the objective")
 
     ranges: dict[tuple, tuple[Limit, Limit, list[Hashable]]] = {}
+    pairs, squared = 0, set[tuple]()
     for label, constraint in model.constraints.items():
         side, low, high = _normalised(constraint, bits, label)
+        if len(side) > WIDE and side not in ranges and _cuts_through(dict(side), low, high):
+            pairs += len(side) ** 2
+            squared.update(term for term, _ in side)
+            check_couplers(pairs, len(squared))
         lower, upper, labels = ranges.get(side, (-math.inf, math.inf, []))
         ranges[side] = max(lower, low), min(upper, high), [*labels, label]
 
@@ -53,6 +61,18 @@ def conditions_of(model: dimod.ConstrainedQuadraticModel, bits: Bits) -> list[Co
         elif lower > least or upper < most:
             conditions.append(_condition(row, labels))
     return conditions
+
+
+def check_couplers(pairs: int, bits: int) -> None:
+    """For squares over so many bits, which multiply so many ordered pairs of terms."""
+    if min(pairs, bits**2) // 2 > MAX_COUPLERS:
+        raise Unsupported(f"the QUBO would have more than the limit of {MAX_COUPLERS:,} couplers")
+
+
+def _cuts_through(side: Polynomial, lower: Limit, upper: Limit) -> bool:
+    """Whether it allows some middling sums but not all sums, so that its penalty is a square."""
+    least, most = extremes(side)
+    return least < upper and lower < most and (least < lower or upper < most)
 
 
 def _condition(row: Row, labels: list[Hashable]) -> Condition:

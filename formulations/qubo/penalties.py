@@ -14,17 +14,15 @@ import dimod
 import numpy as np
 from scipy import sparse
 
-from ...common.errors import Unsupported
+from ..collector import collector_paused
 from ..feasibility import exact_terms
 from ..precision import FLOAT_RESOLUTION, magnitude, objective_step
 from ..problem import Model, Problem, Weights
 from ..reals import without_idle_reals
 from .bits import TERM, Bits, Polynomial, add_product, bit_weights, extremes, numbered, term_table
-from .conditions import Condition, conditions_of
+from .conditions import Condition, check_couplers, conditions_of
 from .quadratise import product_penalty, quadratise
 from .repair import Repair
-
-MAX_COUPLERS = 50_000_000
 
 
 @dataclass
@@ -104,6 +102,7 @@ def to_qubo(
     return penalised.as_problem(qubo, magnitude(qubo))
 
 
+@collector_paused()
 def _penalise(
     model: dimod.ConstrainedQuadraticModel, penalty: float | None, sufficient: Weights, scale: float
 ) -> _Penalised:
@@ -178,11 +177,7 @@ def _name_products(penalised: _Penalised) -> None:
 def _multiply_out(penalised: _Penalised) -> dimod.BinaryQuadraticModel:
     """All squares at once, as one sparse product. A last bit, fixed at 1, carries the constants."""
     size, squares = len(penalised.bits.labels), penalised.squares
-    couplers = min(sum(len(square.e) ** 2 for square in squares), size**2) // 2
-    if couplers > MAX_COUPLERS:
-        raise Unsupported(
-            f"the QUBO would have {couplers:,} couplers; the limit is {MAX_COUPLERS:,}"
-        )
+    check_couplers(sum(len(square.e) ** 2 for square in squares), size)
 
     def matrix(entries: list[tuple[int, int, float]], rows: int) -> sparse.csr_array:
         i, j, values = np.array(entries, dtype=float).reshape(-1, 3).T

@@ -6,12 +6,11 @@ of infeasibility true. If the answer breaks the real row, that is written out di
 the search runs again.
 """
 
-import gc
 import math
 import time
 from abc import abstractmethod
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, Self
@@ -20,6 +19,7 @@ import dimod
 import numpy as np
 from pydantic import model_validator
 
+from ...formulations.collector import collector_paused
 from ...formulations.evaluate import evaluate
 from ...formulations.feasibility import TOLERANCE, Exact, Limit, exactly
 from ...formulations.linearise import Column, LinearModel
@@ -98,7 +98,7 @@ class MilpSolver(Solver):
         return is_tiny(problem)
 
     def prepare(self, problem: Problem) -> tuple["Milp", Any]:
-        with _no_garbage_collection():
+        with collector_paused():
             milp = Milp(problem, self.resolution, self.proves)
             return milp, self.load(milp)
 
@@ -362,19 +362,6 @@ class Milp:
         self._add_exactly(row._replace(upper=row.upper - 1))
         self._cut = True
         return True
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """A large model is millions of lasting objects, which Python would scan again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-            gc.collect(1)  # now, rather than on the solver's clock
 
 
 def _unit(smallest: float) -> float:
