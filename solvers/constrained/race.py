@@ -15,8 +15,8 @@ Judge = Callable[[np.ndarray], list[Read]]
 
 FIRST_SWEEPS = 16
 _TRIAL_SWEEPS = 256
-_LEAD = 5
-"""A search that has the best feasible answer gets this many times the work of any other."""
+_MOST_HANDICAP = 12
+"""No search gets more than this many times the work of another."""
 _KEPT = 100
 
 
@@ -30,6 +30,10 @@ class _Entrant:
     pace: float = 0.0
     """Measured seconds for a sweep. It only sizes the last anneal."""
 
+    @property
+    def next_work(self) -> float:
+        return self.search.start_seconds + int(self.sweeps) * self.search.sweep_seconds
+
 
 class Race:
     """Ever longer anneals. Work is estimated and not timed, so that a seed repeats its course."""
@@ -42,6 +46,11 @@ class Race:
 
     @property
     def leader(self) -> Search:
+        """With nothing feasible, what comes as near for the least work a read."""
+        if self.reads and self.reads[0].violation:
+            return min(
+                self._entrants, key=lambda e: (e.best[0], e.search.sweep_seconds / e.search.width)
+            ).search
         return min(self._entrants, key=lambda e: (e.best, e.work_to_best)).search
 
     @property
@@ -51,9 +60,7 @@ class Race:
     def fill(self, clock: Clock, work: float) -> None:
         """Until the time is up, or so many seconds of estimated work are done."""
         while not self.reads or (clock.left > 0 and self._work < work):
-            best = min(entrant.best for entrant in self._entrants)
-            lead = 1 if self.reads and self.reads[0].violation else _LEAD
-            turn = min(self._entrants, key=lambda e: e.work / (lead if e.best == best else 1))
+            turn = min(self._entrants, key=self._due) if self.reads else self._entrants[0]
             if turn.search is self.leader and 0 < clock.left < 4 * turn.sweeps * turn.pace:
                 turn.sweeps = 1 + clock.left / turn.pace  # one long anneal beats two short ones
             if self.reads:
@@ -71,13 +78,21 @@ class Race:
                 self._run(entrant, clock if self.reads else clock.with_grace())
                 entrant.sweeps *= 2
 
+    def _due(self, entrant: _Entrant) -> float:
+        """It counts the next anneal, so that a slow search cannot take all of a short limit."""
+        ahead = sum(other.best < entrant.best and not other.best[0] for other in self._entrants)
+        handicap = 1 + 4 * ahead if entrant.work else 1.0
+        if not entrant.best[0]:  # a core soon has no more to give, and must then make way
+            handicap = max(handicap, entrant.work / entrant.work_to_best / 4)
+        return (entrant.work + entrant.next_work) * min(handicap, _MOST_HANDICAP)
+
     def _run(self, entrant: _Entrant, clock: Clock) -> bool:
         search, sweeps = entrant.search, int(entrant.sweeps)
         started = time.perf_counter()
         (read,) = self._judge(search.best_of_run(sweeps, self._random, clock))
         self.reads = best_distinct([*self.reads, read])
         entrant.pace = (time.perf_counter() - started) / sweeps
-        entrant.work += search.start_seconds + sweeps * search.sweep_seconds
+        entrant.work += entrant.next_work
         if improved := read.rank < entrant.best:
             entrant.best, entrant.work_to_best = read.rank, entrant.work
         return improved

@@ -61,7 +61,7 @@ class Focused(Stepwise):
         self._graph = lists(i, size, row, j, value), lists(row, model.rows, i, j, value)
         lengths = np.diff(model.starts)
         self.steps_per_sweep = 1 + size // 4
-        self.sweep_seconds = 1e-9 * (500 + 6 * (lengths @ lengths) / size) * self.steps_per_sweep
+        self.sweep_seconds = 1e-9 * (300 + 4 * (lengths @ lengths) / size) * self.steps_per_sweep
 
     def advance(self, state: State, steps: int) -> bool:
         return _advance(*self._graph, state, steps)
@@ -115,15 +115,17 @@ def _advance(by_bit: Lists, by_row: Lists, state: State, steps: int) -> bool:
             v = _cheapest_saving(state)
         else:
             count = broken.size[0]
-            for k in range(min(count, _MOST_WEIGHED)):
-                r = broken.items[k if count <= _MOST_WEIGHED else below(state.chance, count)]
-                _score(by_row, bits, r, rows[r], rows[r].unit)
-                rows[r].weight += rows[r].unit
-                tally.added += 1
             v = -1
             for _try in range(min(1 + count // 4, _MOST_TRIED)):
                 u = _best_mend(by_row, state, broken.items[below(state.chance, count)])
                 v = u if v < 0 or bits[u].score > bits[v].score else v
+            # On the way to a first answer, weights change only where no mend helps.
+            if bits[v].score <= 0 or tally.lowest < np.inf:
+                for k in range(min(count, _MOST_WEIGHED)):
+                    r = broken.items[k if count <= _MOST_WEIGHED else below(state.chance, count)]
+                    _score(by_row, bits, r, rows[r], rows[r].unit)
+                    rows[r].weight += rows[r].unit
+                    tally.added += 1
         _flip(by_bit, by_row, state, v)
     return False
 

@@ -58,8 +58,8 @@ class Replicas(Anneal):
         """Whether single moves reach every state, in a model small enough for 64 long anneals."""
 
         work = 3.0 * len(graph.links) + len(graph.products) + 10 * model.size
-        work *= 1 + 2 * self._pairs + min(len(definitions), 3 * model.size) / model.size * 4
-        work *= max(1, len(groups.members) / len(groups.starts) / 2)
+        work *= 1 + 5 * self._pairs + min(len(definitions), 3 * model.size) / model.size * 4
+        work *= max(1, len(groups.members) / len(groups.starts)) ** 0.5
         self.sweep_seconds = 0.4e-9 * work * np.dtype(self._dtype).itemsize
 
     def start(self, random: np.random.Generator) -> State:
