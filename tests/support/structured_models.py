@@ -162,6 +162,17 @@ def one_hot(s):
         s.require(ones(group), "==", 1)
 
 
+def holdings(s):
+    """Amounts that are 0 or at least 2, of which only two may be held."""
+    amounts, held = [s.variable("INTEGER", 0, 4) for _ in range(4)], s.bits(4)
+    s.objective += s.linear(amounts) + s.products(amounts)
+    s.require(ones(amounts), "==", 6)
+    s.require(ones(held), "<=", 2)
+    for amount, bit in zip(amounts, held, strict=True):
+        s.require([(amount, 1), (bit, -4)], "<=", 0)
+        s.require([(amount, 1), (bit, -2)], ">=", 0)
+
+
 def _grid(s, lines, columns):
     grid = np.reshape(s.bits(lines * columns), (lines, columns))
     for line in grid.tolist():
@@ -222,6 +233,7 @@ STRUCTURES = [
     definitions,
     magnitudes,
     one_hot,
+    holdings,
     permutation,
     conflicts,
 ]

@@ -83,6 +83,7 @@ class Walk(Anneal):
         )
         self.moves_per_sweep = _sweep(model.size, rest.rows)
         per_move = 30 + 60 * bool(rest.rows) + (8 * len(row) + 0.1 * pairs.nnz) / model.size
+        per_move *= 1 + 2 * len(groups.members) / model.size  # a move in a group changes two bits
         self.sweep_seconds = 1e-9 * per_move * self.moves_per_sweep
 
     def start(self, random: np.random.Generator) -> State:
@@ -163,7 +164,6 @@ def _advance(graph: Graph, state: State, temperature: float, moves: int, sweep: 
                     break
                 vacated = leaving
 
-            row, worst = -1, 0.0
             while v >= 0:
                 variable = variables[v]
                 slope = variable.field + variable.square * step
@@ -187,8 +187,6 @@ def _advance(graph: Graph, state: State, temperature: float, moves: int, sweep: 
                     change = own.weight * (after - before)
                     if own.kind == HARD:
                         penalty += change
-                        if change > worst:
-                            row, worst = entry.key, change
                     else:
                         cost += change * (after + before) if own.kind == SQUARED else change
                 variable.x = old + step
@@ -196,7 +194,10 @@ def _advance(graph: Graph, state: State, temperature: float, moves: int, sweep: 
 
             accepted = cost + penalty <= allowed
             bits >>= 2
-            if accepted or row < 0 or (link and bits & 3):
+            if accepted or (link and bits & 3 and cost > allowed):
+                break
+            row = _worst_broken(state, logged)
+            if row < 0:
                 break
 
         if accepted:
@@ -215,6 +216,19 @@ def _advance(graph: Graph, state: State, temperature: float, moves: int, sweep: 
 @inline
 def _excess(row: Any) -> float:
     return max(row.least - row.sum, row.sum - row.most, 0.0)
+
+
+@subroutine
+def _worst_broken(state: State, logged: int) -> int:
+    """The hard row to which this chain has done most harm, or −1."""
+    chosen, worst = -1, 0.0
+    for k in range(logged):
+        r, old = state.sums[k].index, state.sums[k].old
+        row = state.rows[r]
+        harm = row.weight * (_excess(row) - max(row.least - old, old - row.most, 0.0))
+        if harm > worst and row.kind == HARD:
+            chosen, worst = r, harm
+    return chosen
 
 
 @inline

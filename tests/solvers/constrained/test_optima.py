@@ -40,6 +40,7 @@ def test_it_reaches_the_optimum(structure, near_miss):
     [
         ("walk", "one_hot"),
         ("walk", "soft"),
+        ("walk", "holdings"),
         ("walk", "general"),
         ("replicas", "definitions"),
         ("replicas", "magnitudes"),
