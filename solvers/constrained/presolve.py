@@ -10,8 +10,9 @@ from ...formulations.feasibility import TOLERANCE
 from .model import HARD, ONE, Model, Terms, joined
 from .slacks import Restore, without_priced_slacks, without_slacks
 
-_ROUNDS = 4
-"""Of tightening bounds. A fixed number keeps the time in proportion to the model."""
+_ROUNDS, _SPARE_TERMS = 4, 200_000
+"""Of tightening bounds. A fixed number keeps the time in proportion to the model, and a small
+model gets as many more as it takes to read so many terms."""
 
 
 def presolve(model: Model, spin: np.ndarray) -> tuple[Model, Restore]:
@@ -29,7 +30,7 @@ def presolve(model: Model, spin: np.ndarray) -> tuple[Model, Restore]:
     model = replace(model, lower=lower, upper=upper)
     apply(_in_bits, spin)
     model = _without_zero_products(_without_repeated_rows(model))
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS + _SPARE_TERMS // (5000 + len(model.terms.i))):
         if (tighter := _tightened(model)) is model:
             break
         model = tighter

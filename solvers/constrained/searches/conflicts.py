@@ -56,7 +56,7 @@ class Conflicts(Search):
             # The least penalty at which dropping the lighter end of a conflict costs nothing.
             linear, quadratic = -gains, (*self.pairs, gains[self.pairs[0]])
             low, high = np.quantile(gains, [0.1, 0.9])
-            self._betas = 3 / high, (12 if low == high else 40) / low
+            self._betas = min(3 / low, 8 / high), (12 if low == high else 20) / low
         self._bqm = dimod.BQM.from_numpy_vectors(linear, quadratic, 0, "BINARY")
         self.sweep_seconds = 1e-9 * (10 * model.size + self._bqm.num_interactions / 2)
 

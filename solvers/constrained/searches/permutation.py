@@ -10,8 +10,9 @@ from ..model import Model
 from .base import Anneal, Stepwise
 from .primitives import below, exponential, kernel, new_chance
 
-_LARGEST = 80
-"""Columns. The table of couplings grows with their fourth power."""
+_LARGEST, _SPARSEST = 80, 64
+"""The table of couplings grows with the fourth power of the columns. With more of them than this,
+it may have only so many entries for each coupling, which keeps it in proportion to the model."""
 
 
 class State(NamedTuple):
@@ -31,7 +32,9 @@ class Permutation(Anneal):
 
     @classmethod
     def of(cls, model: Model, grid: np.ndarray) -> Self | None:
-        return cls(model, grid) if 2 <= grid.shape[1] <= _LARGEST else None
+        size = grid.shape[1]
+        fits = size <= _LARGEST or size**4 <= _SPARSEST * model.quadratic.nnz
+        return cls(model, grid) if size >= 2 and fits else None
 
     def __init__(self, model: Model, grid: np.ndarray) -> None:
         """Lines that cost nothing are added until the grid is square."""

@@ -11,6 +11,8 @@ from structured_models import one_hot, permutation, random_model, soft
 import annealbench as ab
 from annealbench.common.errors import InputError, Unsupported
 from annealbench.solvers import ConstrainedSampler
+from annealbench.solvers.constrained.searches import searches_for
+from annealbench.solvers.constrained.statement import Statement
 
 
 def sample(cqm, *limit, **options):
@@ -119,3 +121,21 @@ def test_an_effort_repeats_its_answer():
     first, again = (ab.solve(assignment(), solver) for _ in range(2))
     assert not first["timed_out"]
     assert (first["solution"], first["reads"]) == (again["solution"], again["reads"])
+
+
+def test_a_long_chain_of_forced_values_is_followed_to_its_end():
+    cqm, x = dimod.CQM(), list(dimod.Binaries(range(20)))
+    cqm.add_constraint(x[0] == 1)
+    for k in range(19):
+        cqm.add_constraint(x[k] + x[k + 1] == 1)
+    samples = sample(cqm)
+    assert samples.first.sample == {k: 1 - k % 2 for k in range(20)}
+    assert samples.info["search"] == "presolve"
+
+
+def test_a_large_permutation_gets_its_table_only_if_it_is_dense_enough(monkeypatch):
+    monkeypatch.setattr("annealbench.solvers.constrained.searches.permutation._LARGEST", 3)
+    cqm = assignment(6)
+    assert searches_for(Statement(cqm).model)[0].name == "permutation"
+    cqm.set_objective([(0, 7, 1)])
+    assert searches_for(Statement(cqm).model)[0].name == "walk"
