@@ -46,7 +46,8 @@ class ConstrainedAnnealing(Solver):
         if problem.model.num_soft_constraints():  # the harness would check them as hard ones
             raise Unsupported("soft constraints are not supported: add their cost to the objective")
         statement = Statement(problem.model)
-        Run(statement, 0, 0).warm_up()  # its analysis is not kept, since that has to be timed
+        run = Run(statement, 0, math.inf)  # its analysis is not kept, since that has to be timed
+        (run.with_cores() if self.fill_time or self.effort else run).warm_up()
         return statement
 
     def solve(self, statement: Any, job: Job) -> Result:
@@ -55,7 +56,8 @@ class ConstrainedAnnealing(Solver):
         started = time.perf_counter()
         run = Run(statement, started, started + job.time_limit, job.seed, job.threads)
         if self.fill_time or self.effort:
-            samples = run.fill(self.effort or math.inf)
+            work = self.effort or math.inf
+            samples = run.with_cores(work).fill(work)
         else:
             samples = run.draw(self.num_reads, self.num_sweeps)
         info = samples.info

@@ -16,7 +16,7 @@ from ...common.errors import InputError
 from ..annealing.schedules import whole_number
 from .presolve import presolve
 from .race import Race, best_distinct
-from .searches import searches_for
+from .searches import core_searches, searches_for
 from .searches.base import Clock
 from .statement import Read, Statement
 
@@ -75,8 +75,11 @@ class ConstrainedSampler:
         seed = seed if seed is None else whole_number("seed", seed, 0, math.inf)
 
         deadline = started + (time_limit or (math.inf if counted else DEFAULT_SECONDS))
-        run = Run(Statement(cqm), started, deadline, seed, threads, target).warm_up()
-        samples = run.draw(reads, sweeps) if counted else run.fill()
+        run = Run(Statement(cqm), started, deadline, seed, threads, target)
+        if counted:
+            samples = run.warm_up().draw(reads, sweeps)
+        else:
+            samples = run.with_cores().warm_up().fill()
         if label is not None:
             samples.info["problem_label"] = label
         return samples
@@ -97,6 +100,7 @@ class Run:
         self._statement, self._threads, self._target = statement, threads, target
         self._seed = np.random.SeedSequence(seed).entropy
         model, self._restore = presolve(statement.model, statement.spin)
+        self._model = model
         self._searches = searches_for(model)
         self._started, self._clock, self._lock = started, Clock(deadline), Lock()
         self._trace: list[tuple[float, float]] = []
@@ -106,6 +110,11 @@ class Run:
     def width(self) -> int:
         """How many reads the first of its searches runs side by side."""
         return self._searches[0].width
+
+    def with_cores(self, work: float = math.inf) -> Self:
+        """For `fill`. Reads get none, since each must be able to reach any state."""
+        self._searches += core_searches(self._model, min(work, self._clock.left) / 2)
+        return self
 
     def warm_up(self) -> Self:
         """Compile or load what this model needs. The clock leaves out only this work."""

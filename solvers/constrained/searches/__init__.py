@@ -1,10 +1,12 @@
 """The searches, each for one kind of structure."""
 
+from ..cores import cores
 from ..groups import permutation_grid
 from ..model import Model
 from .base import Search
 from .colouring import colouring_searches
 from .conflicts import Conflicts
+from .core import OnCore
 from .focused import Focused
 from .permutation import Kicks, Permutation
 from .plateau import Plateau
@@ -16,6 +18,12 @@ from .walk import Walk
 def searches_for(model: Model) -> list[Search]:
     """Those that are made for the model's structure if there are any, and else the general ones."""
     return [search for search in _special(model) or _general(model) if search]
+
+
+def core_searches(model: Model, seconds: float) -> list[Search]:
+    """None at all, if finding the cores would take more than about so many seconds."""
+    found = ((core, restore) for core, restore in cores(model, seconds) if core.size)
+    return [OnCore(search, restore) for core, restore in found for search in searches_for(core)]
 
 
 def _special(model: Model) -> list[Search | None]:

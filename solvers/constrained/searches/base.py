@@ -42,7 +42,7 @@ class Clock:
 class Search:
     """This one is for a model that has no variable left to decide."""
 
-    name: ClassVar[str] = "presolve"
+    name = "presolve"
     width: ClassVar[int] = 1
     """The reads of one run."""
     sweep_seconds = 1e-6
