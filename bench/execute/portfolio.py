@@ -75,7 +75,7 @@ def run_steps(whole: Attempt, steps: list[Step]) -> None:
         raise Unsupported(" ".join(reasons).removesuffix("."))
 
     def cost(part: Attempt) -> tuple[bool, bool, float, bool]:
-        status, value = part.row["status"], sign * part.row.get("objective", 0)
+        status, value = part.row["status"], min(costs("objective", [part.row]), default=math.inf)
         return not part.row["feasible"], status != "infeasible", value, status != "optimal"
 
     best = min(parts, key=cost)

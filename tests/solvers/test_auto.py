@@ -87,3 +87,24 @@ def test_a_proof_is_tried_only_if_the_gap_is_narrow(bound, status):
             return [Step("claims", Claims(bound=bound), ""), proof]
 
     assert ab.solve(independent_set(4, 1.0), Pair())["status"] == status
+
+
+class Fails(Solver):
+    """Ends with an infeasible state, or runs out of time with none."""
+
+    formulations = ("qcbo",)
+    timed_out: bool
+
+    def solve(self, model, job):
+        samples = dimod.SampleSet.from_samples(dict.fromkeys(model.variables, 1), "BINARY", 2)
+        return Result(None if self.timed_out else samples, timed_out=self.timed_out)
+
+
+def test_a_turn_that_ran_out_of_time_does_not_hide_one_that_finished():
+    class Pair(Portfolio):
+        def steps(self, model):
+            return [Step(str(late), Fails(timed_out=late), "") for late in (True, False)]
+
+    cqm = independent_set(2, 1.0)
+    cqm.set_objective([(0, 1), (1, 1)])
+    assert ab.solve(cqm, Pair())["status"] == "no_solution"
