@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import dimod
@@ -145,7 +146,10 @@ class LinearModel:
         """Its terms in columns, and the constant that their shifts leave."""
         total: Linear = defaultdict(int)
         constant: Exact = 0
-        for (u, *others), bias in exact_terms(expression):
+        terms = exact_terms(expression)
+        denominator = math.lcm(*{bias.denominator for _, bias in terms})
+        for (u, *others), stated in terms:
+            bias = stated.numerator * (denominator // stated.denominator)  # fractions are slow
             scale, shift = self._from_column[u]
             if not others:
                 total[u] += bias * scale
@@ -160,6 +164,9 @@ class LinearModel:
             sides = ((1 if bias > 0 else -1),) if minimised else (1, -1)
             for variable, weight in self._product(u, v, sides).items():
                 total[variable] += bias * (scale * v_scale * weight)
+        if denominator > 1:
+            total = {label: Fraction(bias, denominator) for label, bias in total.items()}
+            constant = Fraction(constant, denominator)
         return {label: bias for label, bias in total.items() if bias}, constant
 
     def _product(self, u: Hashable, v: Hashable, sides: tuple[int, ...]) -> Linear:
