@@ -18,6 +18,7 @@ from pydantic import (
     PositiveInt,
     model_validator,
 )
+from threadpoolctl import threadpool_limits
 
 from ...common.errors import Unsupported
 from ...formulations.problem import Model
@@ -149,7 +150,8 @@ class BoltzmannMachine(IterativeTask, Schedule):
         return Reference(float(self.curve(self.exact_run)[-1]), "best_known")
 
     def _trained(self, negative: Phase) -> np.ndarray:
-        theta, curve = train(self.network, self.images[0], negative, self, self.seed)
+        with threadpool_limits(1, "blas"):  # threads only slow such small products down
+            theta, curve = train(self.network, self.images[0], negative, self, self.seed)
         return np.concatenate([theta[self.network.mask], curve, [0.0]])
 
     def theta(self, answer: np.ndarray) -> np.ndarray:
@@ -159,7 +161,8 @@ class BoltzmannMachine(IterativeTask, Schedule):
         return answer[self.network.mask.sum() : -1]
 
     def _likelihood(self, answer: np.ndarray, data: np.ndarray) -> float:
-        return float(self.network.log_probabilities(self.theta(answer), data).mean())
+        with threadpool_limits(1, "blas"):
+            return float(self.network.log_probabilities(self.theta(answer), data).mean())
 
     def score(self, answers: np.ndarray) -> Scores:
         return Scores(np.array([self._likelihood(answer, self.images[0]) for answer in answers]))
