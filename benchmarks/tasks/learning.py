@@ -15,6 +15,7 @@ from annealbench.formulations import to_qubo
 from annealbench.tasks.datasets.table import read_table
 from annealbench.tasks.feature_selection import FeatureSelection
 from annealbench.tasks.qboost import QBoost
+from annealbench.tasks.qnn import QNN
 from annealbench.tasks.rbm import BoltzmannMachine
 
 Line = tuple[str, str, str, str]
@@ -102,9 +103,19 @@ def largest(folder: Path) -> Iterator[Line]:
         )
 
 
+def preparing() -> Iterator[Line]:
+    """The linear model of this network has about 177,000 rows."""
+    task, seconds = QNN(dataset="mnist"), {}
+    for solver in ("highs_direct", "highs"):
+        annealbench.solve(QNN(hidden=1), solver, time_limit=0.1)  # imports
+        seconds[solver] = annealbench.solve(task, solver, time_limit=0.1)["prepare_s"]
+    what = "Prepare `highs` for 4-pixel MNIST"
+    yield speeds(what, seconds["highs"], "`highs_direct`", seconds["highs_direct"])
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        lines = [*tables(Path(folder)), *qboost(), *rbm(), *largest(Path(folder))]
+        lines = [*tables(Path(folder)), *qboost(), *rbm(), *largest(Path(folder)), *preparing()]
     print_table(["Job", "annealbench", "Peer", "Comparison"], lines)
 
 
