@@ -54,8 +54,6 @@ class Task(Settings):
     baseline_name: ClassVar[str] = ""
     counts_violations: ClassVar[bool] = False
     """The model minimises violations, so an optimum that has some shows that every answer does."""
-    slow_to_describe: ClassVar[bool] = False
-    """`describe` trains a model, so an import of many results describes only a sample of them."""
 
     seed: NonNegativeInt = 0
     instances: PositiveInt = 1

@@ -32,8 +32,6 @@ from .stored import StoredInstance, stored_instances
 IMPORTED = "imported"
 TAKEN = {*SIZES, "self_timed", "constraints", "hardware_qubits", "mean_chain", "topology"}
 """Columns that a solver's adapter may fill, but whose meaning and type the report relies on."""
-MAX_DESCRIBED = 40
-"""Distinct answers in a file, of tasks that are slow to describe. Its ids share them equally."""
 
 
 class Imported(NamedTuple):
@@ -44,19 +42,14 @@ class Imported(NamedTuple):
     """Results that the store already had."""
     run: str | None
     """The name of the files in the store that hold the new rows."""
-    undescribed: int = 0
-    """Of those added, the ones with samples that lack their task's own columns."""
 
     def __str__(self) -> str:
         if not self.added:
             return "Nothing changed: the store already has every result in this file."
         unverified = f", {self.unverified:,} of them unverified" * bool(self.unverified)
         present = f" The store already had the other {self.present:,}." * bool(self.present)
-        sampled = bool(self.undescribed) * (
-            f" The task's own columns take long to measure, so {self.undescribed:,} lack them."
-        )
         return (
-            f"Imported {count(self.added, 'result')}{unverified}.{present}{sampled}\n"
+            f"Imported {count(self.added, 'result')}{unverified}.{present}\n"
             f"`annealbench report` shows them. To undo this, delete rows/{self.run}.jsonl."
         )
 
@@ -89,8 +82,7 @@ def import_results(store: Path | str, results: Path | str, task: Any = None) -> 
     origin = provenance(["import", str(store), str(results)], "", [])
     run = target.add(new, origin) if new else None
     unverified = sum(not row["verified"] for row, _ in new)
-    undescribed = sum("answers" in details and "metrics" not in row for row, details in new)
-    return Imported(len(new), unverified, len(entries) - len(new), run, undescribed)
+    return Imported(len(new), unverified, len(entries) - len(new), run)
 
 
 def _stem(entry: Entry) -> str:
@@ -107,19 +99,14 @@ def _outcomes(
     entries: list[Entry], instances: dict[str, StoredInstance]
 ) -> Iterator[tuple[Entry, Row, Row]]:
     """One id at a time, so that only one model is in memory."""
-    allowance = MAX_DESCRIBED // len({entry.id for entry in entries})
     for id, group in groupby(sorted(entries, key=lambda entry: entry.id), lambda entry: entry.id):
         scorer = None
         for entry in group:
             try:
                 scorer = scorer or _Scorer.of(id, instances[_stem(entry)])
-                yield entry, *scorer.outcome(entry, allowance)
+                yield entry, *scorer.outcome(entry)
             except InputError as error:
                 raise entry.error(error) from None
-
-
-def _setting(entry: Entry) -> str:
-    return digest(entry.solver, {k: v for k, v in entry.further.items() if k.startswith("solver.")})
 
 
 def _solver_columns(entry: Entry, taken: set[str]) -> Row:
@@ -150,8 +137,6 @@ class _Scorer:
         self._parser = ReadParser(problem.model, formulation.name)
         self._measures: dict[str, Row] = {}
         """By best answer. Many results share one, and a task may train a model to describe it."""
-        self._described: set[str] = set()
-        """The settings of solvers that have a feasible answer among these."""
         self._known = {
             **{name: value for name, value in problem.facts.items() if not name.endswith("_s")},
             **instance.columns(task, problem),
@@ -179,33 +164,25 @@ class _Scorer:
             "model has changed since its file was written"
         )
 
-    def outcome(self, entry: Entry, allowance: int) -> tuple[Row, Row]:
-        row, details = (
-            self._scored(entry, allowance) if entry.samples else (self._claimed(entry), {})
-        )
+    def outcome(self, entry: Entry) -> tuple[Row, Row]:
+        row, details = self._scored(entry) if entry.samples else (self._claimed(entry), {})
         seconds = row.get("qpu_access_s") if entry.seconds is None else entry.seconds
         if seconds is None:
             raise InputError("the seconds are missing")
         status = "feasible" if row["feasible"] else "no_solution"
         return self._known | row | {"wall_s": seconds, "status": status}, details
 
-    def _scored(self, entry: Entry, allowance: int) -> tuple[Row, Row]:
+    def _scored(self, entry: Entry) -> tuple[Row, Row]:
         assert entry.samples
         side = entry.further.get(bit_order.COLUMN)
         samples, facts = read_samples(entry.samples, self._parser, side)
         tally = Tally(self._task, self._problem, self._formulation)
         tally.add(Result(samples))
         claims = {"reported_objective": entry.objective, "reported_energy": entry.energy}
-        details, columns = tally.details(), tally.columns()
-        best, wanted = repr(details["answers"][0].tolist()), True
-        if self._task.slow_to_describe:
-            first = columns["feasible"] and _setting(entry) not in self._described
-            wanted = first or len(self._measures) < allowance
-            if first:
-                self._described.add(_setting(entry))
-        if wanted and best not in self._measures:
+        details = tally.details()
+        if (best := repr(details["answers"][0].tolist())) not in self._measures:
             self._measures[best] = tally.measures()
-        row = facts | self._measures.get(best, {}) | columns
+        row = facts | self._measures[best] | tally.columns()
         row |= {name: value for name, value in claims.items() if value is not None}
         content = digest(samples.record.sample.copy(), samples.record.num_occurrences.copy())
         return row | {"verified": True, "content": content}, details

@@ -17,7 +17,6 @@ def findings(rows: pd.DataFrame) -> list[str]:
     if "selected" not in rows:
         return []
     sentences = []
-    rows = rows[rows["selected"].notna()]  # an imported result may lack it
     answered = rows[
         rows["feasible"] & (rows["formulation"].ne("native") | rows["status"].eq("optimal"))
     ]

@@ -42,7 +42,6 @@ class FeatureSelection(TabularTask, Criterion):
     sense = "max"
     objective_name: ClassVar[str] = "information (bits)"
     baseline_name: ClassVar[str] = "greedy selection"
-    slow_to_describe: ClassVar[bool] = True
 
     dataset: Literal["toy", "adult"] = "toy"
     """The toy is a sine, a noisy sine and a noisy line, with a second draw as its test rows."""

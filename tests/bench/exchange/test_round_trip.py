@@ -14,9 +14,7 @@ from command import annealbench as command
 from exchanged import Ones, Packing
 
 import annealbench
-from annealbench.bench.exchange import importing
 from annealbench.common.errors import InputError
-from annealbench.tasks.feature_selection import FeatureSelection
 from annealbench.tasks.file import File
 
 SUPPORT = Path(__file__).parents[2] / "support"
@@ -53,23 +51,6 @@ def imported(store, text):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def test_only_a_sample_of_many_selections_is_measured(tmp_path, monkeypatch):
-    monkeypatch.setattr(importing, "MAX_DESCRIBED", 1)
-    store = tmp_path / "store"
-    annealbench.run(task="feature_selection", solver=Ones, out=store, report=False, workers=1)
-    (id,) = annealbench.write_instances(store, tmp_path)["id"]
-    lines = [("a", "101"), ("a", "110"), ("a", "101"), ("b", "111"), ("b", "011")]
-    for _, bits in lines:
-        (tmp_path / bits).write_text(bits)
-    text = "".join(f"{id},{solver},{k},{bits}\n" for k, (solver, bits) in enumerate(lines))
-    (tmp_path / "results.csv").write_text(f"id,solver,seconds,samples\n{text}")
-    assert "2 lack them" in str(annealbench.import_results(store, tmp_path / "results.csv"))
-    rows = annealbench.load_results(store).query("timing == 'imported'").sort_values("wall_s")
-    assert rows["selected"].fillna("").tolist() == ["in1, in3", "", "in1, in3", "", "in2, in3"]
-    assert rows["feasible"].tolist() == [True, True, True, False, True]
-    assert FeatureSelection.findings(rows[rows["selected"].isna()]) == []
 
 
 def test_a_foreign_solver_gets_the_distances_of_a_direct_run(store, tmp_path):
