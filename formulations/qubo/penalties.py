@@ -14,7 +14,7 @@ import dimod
 import numpy as np
 from scipy import sparse
 
-from ..collector import collector_paused
+from ...common.collector import collector_paused
 from ..feasibility import exact_terms
 from ..precision import FLOAT_RESOLUTION, magnitude, objective_step
 from ..problem import Model, Problem, Weights

@@ -19,7 +19,7 @@ import dimod
 import numpy as np
 from pydantic import model_validator
 
-from ...formulations.collector import collector_paused
+from ...common.collector import collector_paused
 from ...formulations.evaluate import evaluate
 from ...formulations.feasibility import TOLERANCE, Exact, Limit, exactly
 from ...formulations.linearise import Column, LinearModel
