@@ -18,6 +18,8 @@ from .models import ModelCache
 
 MAX_VARIABLES = 2000
 """Beyond this, a general method is not worth a try."""
+MAX_PRODUCTS = 100_000
+"""Beyond this, a constrained model takes longer to prepare than the search may last."""
 _HOPE = 4
 """Times to a proof vary widely, so one is tried if it should take up to this many limits."""
 
@@ -67,7 +69,11 @@ def find_reference(cell: Cell, models: ModelCache, options: Options) -> Row:
         )
         proves(exact, "qubo")
     # Penalties spoil semidefinite bounds, and a published value has withstood more than HiGHS.
-    elif not known and not proves(Exact(branching_limit=0), "qubo", share=0.2):
+    elif (
+        not known
+        and task.model.objective.num_interactions <= MAX_PRODUCTS
+        and not proves(Exact(branching_limit=0), "qubo", share=0.2)
+    ):
         proves(HighsDirect(), "qcbo")
     return found
 

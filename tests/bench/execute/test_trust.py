@@ -10,8 +10,10 @@ from command import annealbench
 from plugins import Faulty, Ring
 
 import annealbench as ab
-from annealbench.bench.direct import GivenModel
+from annealbench.bench.direct import GivenModel, direct_attempt
+from annealbench.bench.execute import reference
 from annealbench.bench.execute.models import ModelCache
+from annealbench.bench.plan.options import Options
 from annealbench.formulations import Formulation
 from annealbench.solvers import Result
 
@@ -124,3 +126,17 @@ def test_the_same_biases_on_other_pairs_are_another_model(constrained, tmp_path)
         )
 
     assert stated(["ab", "bc"]) == stated(["ab", "bc"]) != stated(["ab", "ac"])
+
+
+@pytest.mark.parametrize(("limit", "kind"), [(1, "proven"), (0, None)])
+def test_no_reference_is_sought_for_a_model_of_too_many_products(monkeypatch, limit, kind):
+    x, y = dimod.Binaries("xy")
+    cqm = dimod.CQM()
+    cqm.set_objective(x * y - x)
+    cqm.add_constraint(x + y >= 1)
+    attempt = direct_attempt(GivenModel(given=cqm), "random")
+    monkeypatch.setattr(reference, "MAX_PRODUCTS", limit)
+
+    found = reference.find_reference(attempt.cell, attempt.models, Options())
+
+    assert found.get("given_reference_kind") == kind
