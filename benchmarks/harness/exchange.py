@@ -58,26 +58,18 @@ def imports(folder):
     )
 
 
-def learning_imports(folder):
-    """Nearly every answer is a new one, which these tasks measure on test rows."""
-    random, table = np.random.default_rng(0), folder / "table.csv"
-    values = random.normal(size=(500, 31))
-    values[:, -1] = values[:, :5].sum(axis=1) > 0
-    np.savetxt(table, values, "%.6g", ",")
-    selection = {"name": "feature_selection", "path": table, "header": False, "k": 5}
-    for name, task in (("QBoost", "qboost"), ("5 of 30 features", selection)):
-        store = folder / name
-        annealbench.run(
-            task=task, solver="sa", time_limit=0.1, reference_limit=0, report=False, out=store
-        )
-        listed, lines = annealbench.write_instances(store, folder).iloc[0], []
-        for number in range(RESULTS):
-            bits = random.random((READS, listed["variables"])).argsort() < 5
-            np.savetxt(folder / f"{number}.txt", bits, "%d")
-            lines.append(f"{listed['id']},x,1,{number}.txt")
-        (folder / "results.csv").write_text("\n".join(["id,solver,seconds,samples", *lines]))
-        done = timed_python("-m", "annealbench", "import", store, folder / "results.csv")
-        yield f"Text samples of {name}", f"{done.cpu:.1f} s"
+def learning_import(folder):
+    """Nearly every answer is a new one, which the task measures on its test rows."""
+    random, store = np.random.default_rng(0), folder / "qboost"
+    annealbench.run(task="qboost", solver="sa", reference_limit=0, report=False, out=store)
+    listed, lines = annealbench.write_instances(store, folder).iloc[0], []
+    for number in range(RESULTS):
+        bits = random.random((READS, listed["variables"])).argsort() < 5
+        np.savetxt(folder / f"{number}.txt", bits, "%d")
+        lines.append(f"{listed['id']},x,1,{number}.txt")
+    (folder / "results.csv").write_text("\n".join(["id,solver,seconds,samples", *lines]))
+    done = timed_python("-m", "annealbench", "import", store, folder / "results.csv")
+    return "Text samples of one QBoost instance", f"{done.cpu:.1f} s"
 
 
 def cells(folder):
@@ -98,6 +90,6 @@ def cells(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
         folder = Path(scratch)
-        costs = list(cells(folder)), [*imports(folder), *learning_imports(folder)]
+        costs = list(cells(folder)), [*imports(folder), learning_import(folder)]
     print_table(["A cell whose solver does nothing", "Time"], costs[0])
     print_table([f"Importing {RESULTS:,} results, each with", "CPU time"], costs[1])
