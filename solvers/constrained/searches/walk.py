@@ -194,7 +194,7 @@ def _advance(graph: Graph, state: State, temperature: float, moves: int, sweep: 
 
             accepted = cost + penalty <= allowed
             bits >>= 2
-            if accepted or (link and bits & 3 and cost > allowed):
+            if accepted or (link and bits & 3 and cost >= 0):  # a gain is worth more mending
                 break
             row = _worst_broken(state, logged)
             if row < 0:
