@@ -18,6 +18,7 @@ from .presolve import presolve
 from .race import Race, best_distinct
 from .searches import core_searches, searches_for
 from .searches.base import Clock
+from .searches.conflicts import Conflicts
 from .statement import Read, Statement
 
 DEFAULT_SECONDS = 5.0
@@ -113,7 +114,8 @@ class Run:
 
     def with_cores(self, work: float = math.inf) -> Self:
         """For `fill`. Reads get none, since each must be able to reach any state."""
-        self._searches += core_searches(self._model, min(work, self._clock.left) / 2)
+        if not isinstance(self._searches[0], Conflicts):  # whose relaxation is a poor guide
+            self._searches += core_searches(self._model, min(work, self._clock.left) / 2)
         return self
 
     def warm_up(self) -> Self:
