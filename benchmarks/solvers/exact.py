@@ -4,9 +4,10 @@ To run a subset, name its parts or instances: `exact.py proofs --only g05 --peer
 """
 
 import argparse
+import json
 from statistics import median
 
-from measuring import DATA, print_table
+from measuring import DATA, print_table, timed_python
 
 import annealbench
 from annealbench.tasks.file import File
@@ -76,9 +77,14 @@ def bounds(_):
 
 
 def threads(_):
-    one, two = (min(solve(INSTANCES[-1], threads=n)["wall_s"] for _ in range(3)) for n in (1, 2))
+    def wall(count):
+        options = "--solver", "exact", "--threads", str(count), "--json"
+        done = timed_python("-m", "annealbench", "solve", DATA / INSTANCES[-1], *options)
+        return json.loads(done.output)["wall_s"]
+
+    one, two = map(median, zip(*((wall(1), wall(2)) for _ in range(5)), strict=True))
     line = "g05_100.1", f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}×"
-    print_table(["Wall time, best of 3", "One thread", "Two threads", "Speed-up"], [line])
+    print_table(["Wall time in `solve`, median of 5", "One thread", "Two threads", "Speed-up"], [line])
 
 
 def main():
