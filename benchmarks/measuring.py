@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+# As the command sets it. OpenBLAS's idle threads would otherwise add 0.1 s to a solve's CPU time.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 
 def timed(function, *arguments, **options):
