@@ -84,7 +84,9 @@ def threads(_):
 
     one, two = map(median, zip(*((wall(1), wall(2)) for _ in range(5)), strict=True))
     line = "g05_100.1", f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}×"
-    print_table(["Wall time in `solve`, median of 5", "One thread", "Two threads", "Speed-up"], [line])
+    print_table(
+        ["Wall time in `solve`, median of 5", "One thread", "Two threads", "Speed-up"], [line]
+    )
 
 
 def main():
