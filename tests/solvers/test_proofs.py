@@ -174,6 +174,7 @@ def verdict_with_a_wide_integer(solver, seed):
 
 
 @pytest.mark.parametrize("solver", ["highs_direct", "scip"])
+@pytest.mark.slow
 def test_no_status_is_false_with_a_wide_integer(solver):
     assert_true(verdict_with_a_wide_integer, solver, settled=0.9)
 
@@ -189,6 +190,7 @@ def assert_true(judge, solver, settled):
 
 
 @pytest.mark.parametrize("solver", ["highs_direct", "scip"])
+@pytest.mark.slow
 def test_no_status_is_false_with_a_real_variable(solver):
     assert_true(verdict_with_a_real, solver, settled=0.4)
 

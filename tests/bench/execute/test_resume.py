@@ -78,6 +78,7 @@ def test_ctrl_c(tmp_path, undisturbed):
     assert_resumes(tmp_path, undisturbed)
 
 
+@pytest.mark.slow
 def test_a_write_that_fails_halfway(tmp_path, undisturbed):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
@@ -87,12 +88,14 @@ def test_a_write_that_fails_halfway(tmp_path, undisturbed):
     assert_resumes(tmp_path, undisturbed)
 
 
+@pytest.mark.slow
 def test_two_sweeps_share_a_folder(tmp_path, undisturbed):
     runs = [start(*SWEEP, f"out={tmp_path}", "workers=1") for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]
     pd.testing.assert_frame_equal(rows_of(tmp_path), undisturbed)
 
 
+@pytest.mark.slow
 def test_shards_through_joblib(tmp_path, undisturbed):
     launcher = "hydra/launcher=joblib", "hydra.launcher.n_jobs=2", "shards=3"
     annealbench(*SWEEP, "-m", *launcher, f"out={tmp_path / 'out'}", cwd=tmp_path)

@@ -85,6 +85,7 @@ def test_discarded_reads_stay_in_the_denominator():
     assert row["chain_break_fraction"] == pytest.approx(1 / 12)
 
 
+@pytest.mark.slow
 def test_real_solvers_give_the_same_rows_for_any_hash_seed_and_worker_count(tmp_path):
     grid = "task=bnn task.encoding=textbook task.samples=2 task.instances=2 solver=sa,neal"
     grid += " solver.num_reads=20 formulation=qubo,equbo report=false"
@@ -96,6 +97,7 @@ def test_real_solvers_give_the_same_rows_for_any_hash_seed_and_worker_count(tmp_
     pd.testing.assert_frame_equal(*(ab.load_results(tmp_path / n)[columns] for n in "12"))
 
 
+@pytest.mark.slow
 def test_results_follow_the_code_through_an_edit_to_a_base_class_and_back(tmp_path):
     (tmp_path / "mine.py").write_text("from basis import Base\nclass Mine(Base):\n    pass\n")
 
