@@ -297,6 +297,9 @@ class Attempt:
         self.row |= tally.columns()
         self.details |= tally.details()
         self.row["status"] = status_of(tally.task, result, tally.problem, self.row["feasible"])
+        if result.bound is not None and self.row["status"] == "optimal":
+            # Rounding in the penalties can lift a QUBO's bound above the objective that it proves.
+            self.row["bound"] = sign * min(result.bound, sign * self.row["objective"])
         self._add("decode_s", time.perf_counter() - started)
 
 

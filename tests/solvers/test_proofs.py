@@ -179,6 +179,10 @@ def test_no_status_is_false_with_a_wide_integer(solver):
     assert_true(verdict_with_a_wide_integer, solver, settled=0.9)
 
 
+def test_rounded_penalties_lift_no_bound_above_the_optimum():
+    assert verdict("exact", 1247) == "optimal"
+
+
 def assert_true(judge, solver, settled):
     pytest.importorskip(LIBRARIES[solver])
     verdicts = Counter(judge(solver, seed) for seed in range(FIRST, FIRST + MODELS))
